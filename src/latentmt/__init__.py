@@ -1,0 +1,1 @@
+"""Non-autoregressive neural machine translation with continuous latent variables."""
