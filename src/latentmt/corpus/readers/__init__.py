@@ -1,0 +1,56 @@
+"""Streams of raw sentence pairs from the formats that corpora come in."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from latentmt.corpus.readers.base import Pair, Request, file_lines, format_suffix
+from latentmt.corpus.readers.prefix import find_side, read_prefix, require_side
+from latentmt.corpus.readers.records import HUB_PREFIX, read_hub_data_set, read_json_lines, read_parquet
+from latentmt.corpus.readers.tables import read_table
+from latentmt.errors import LatentMTError
+
+__all__ = ["has_targets", "read_pairs", "read_sources"]
+
+_READERS: dict[str, Callable[[Path, Request], Iterator[Pair]]] = {
+    ".csv": read_table,
+    ".tsv": read_table,
+    ".jsonl": read_json_lines,
+    ".ndjson": read_json_lines,
+    ".json": read_json_lines,
+    ".parquet": read_parquet,
+}
+
+
+def read_pairs(
+    data: str, source_language: str, target_language: str, encoding: str = "utf-8"
+) -> Iterator[Pair]:
+    """Stream a prefix, one file that holds both languages, or `hf:NAME[:CONFIG][:SPLIT]`."""
+    request = Request(source_language, target_language, encoding)
+    path = Path(data)
+    if data.startswith(HUB_PREFIX):
+        return read_hub_data_set(data, request)
+    if not path.is_file() or find_side(data, source_language):
+        return read_prefix(data, request)
+    if format_suffix(path) not in _READERS:
+        raise LatentMTError(
+            f"{data} is not in a format that holds two languages ({', '.join(_READERS)}). "
+            "For two aligned files, give their name without the language ending."
+        )
+    return _READERS[format_suffix(path)](path, request)
+
+
+def read_sources(
+    data: str, source_language: str, target_language: str, encoding: str = "utf-8"
+) -> Iterator[str]:
+    """Stream the source side alone. Also takes a prefix with no target file, or a plain text file."""
+    if has_targets(data, source_language, target_language):
+        return (source for source, _ in read_pairs(data, source_language, target_language, encoding))
+    return file_lines(Path(data) if Path(data).is_file() else require_side(data, source_language), encoding)
+
+
+def has_targets(data: str, source_language: str, target_language: str) -> bool:
+    if data.startswith(HUB_PREFIX):
+        return True
+    if Path(data).is_file():
+        return format_suffix(Path(data)) in _READERS
+    return find_side(data, target_language) is not None

@@ -1,0 +1,101 @@
+"""Records with named fields, flat or under "translation": JSON Lines, Parquet and Hugging Face."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from latentmt.corpus.readers.base import Pair, Request, file_lines, opened
+from latentmt.errors import LatentMTError, require_extra
+from latentmt.text.headers import find_column
+
+HUB_PREFIX = "hf:"
+_PARQUET_BATCH_ROWS = 4096
+
+
+def read_json_lines(path: Path, request: Request) -> Iterator[Pair]:
+    return _pairs(_json_records(path, request.encoding), f"{path}, line", request)
+
+
+def read_parquet(path: Path, request: Request) -> Iterator[Pair]:
+    require_extra("hub", "Reading Parquet", "pyarrow")
+    import pyarrow.parquet
+
+    with opened(path) as stream:
+        try:
+            batches = pyarrow.parquet.ParquetFile(stream).iter_batches(_PARQUET_BATCH_ROWS)
+            records = (record for batch in batches for record in batch.to_pylist())
+            yield from _pairs(enumerate(records, 1), f"{path}, row", request)
+        except (pyarrow.ArrowException, OSError) as error:
+            raise LatentMTError(
+                f"{path} is not valid Parquet ({first_line(error)}). Export it again."
+            ) from None
+
+
+def read_hub_data_set(data: str, request: Request) -> Iterator[Pair]:
+    """Stream `hf:NAME[:CONFIG][:SPLIT]`."""
+    require_extra("hub", "Reading a Hugging Face data set", "datasets")
+    import datasets
+
+    name, *options = data.removeprefix(HUB_PREFIX).split(":")
+    if not name or len(options) > 2:
+        raise LatentMTError(f"Cannot understand {data}. Write hf:NAME[:CONFIG][:SPLIT].")
+    try:
+        if len(options) == 1 and options[0] not in datasets.get_dataset_config_names(name):
+            options.insert(0, "")
+        config, split = [*options, "", ""][:2]
+        records = datasets.load_dataset(name, config or None, split=split or "train", streaming=True)
+        yield from _pairs(enumerate(records, 1), f"{data}, row", request)
+    except LatentMTError:
+        raise
+    except Exception as error:  # The library, its HTTP client and its parsers share no error type.
+        raise LatentMTError(
+            f"Cannot read {data}: {first_line(error)}\nCheck hf:NAME[:CONFIG][:SPLIT] and the connection."
+        ) from None
+
+
+def first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
+def _json_records(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(file_lines(path, encoding), 1):
+        if line.strip():
+            try:
+                yield number, json.loads(line)
+            except (ValueError, RecursionError) as error:
+                raise LatentMTError(
+                    f"{path}, line {number}: not valid JSON ({getattr(error, 'msg', error)}). "
+                    "Write one whole object on each line."
+                ) from None
+
+
+def _pairs(records: Iterable[tuple[int, Any]], place: str, request: Request) -> Iterator[Pair]:
+    keys: tuple[str, ...] | None = None
+    for number, record in records:
+        if not isinstance(record, dict):
+            raise LatentMTError(f"{place} {number}: not an object. {_example(request)}")
+        if isinstance(record.get("translation"), dict):
+            record = record["translation"]
+        if tuple(record) != keys:
+            keys = tuple(record)
+            source_key, target_key = _find_keys(keys, f"{place} {number}", request)
+        source, target = record[source_key], record[target_key]
+        if isinstance(source, dict | list | bytes) or isinstance(target, dict | list | bytes):
+            raise LatentMTError(
+                f"{place} {number}: {source_key!r} and {target_key!r} must hold text. {_example(request)}"
+            )
+        yield "" if source is None else str(source), "" if target is None else str(target)
+
+
+def _find_keys(keys: tuple[str, ...], where: str, request: Request) -> tuple[str, str]:
+    source = find_column(keys, request.source_language, where, is_source=True)
+    target = find_column(keys, request.target_language, where, is_source=False)
+    if source is None or target is None or source == target:
+        missing = request.source_language if source is None else request.target_language
+        raise LatentMTError(f"{where}: no field for {missing} among {list(keys)}. {_example(request)}")
+    return keys[source], keys[target]
+
+
+def _example(request: Request) -> str:
+    return f'Write records as {{"{request.source_language}": "...", "{request.target_language}": "..."}}.'

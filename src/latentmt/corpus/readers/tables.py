@@ -1,0 +1,18 @@
+"""CSV and TSV files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from latentmt.corpus.readers.base import Pair, Request, file_lines, format_suffix
+from latentmt.text.tables import read_columns
+
+
+def read_table(path: Path, request: Request) -> Iterator[Pair]:
+    for _, source, target in read_columns(
+        file_lines(path, request.encoding),
+        str(path),
+        request.source_language,
+        request.target_language,
+        tab_separated=format_suffix(path) != ".csv",
+    ):
+        yield source, target

@@ -1,0 +1,170 @@
+"""Reading a source and a target column from CSV or TSV, as people and spreadsheets save them."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from latentmt.errors import LatentMTError
+from latentmt.text.headers import find_column, named_languages, names_both_sides
+from latentmt.text.languages import same_language
+
+_HEAD_LINES = 100
+_CSV_DELIMITERS = ",;\t|"
+_DELIMITER_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+
+Row = tuple[int, list[str]]  # the line on which a row starts, and its cells
+
+
+@dataclass(frozen=True)
+class _Layout:
+    source: int
+    target: int
+    width: int
+    first_line: int
+    header: list[str] | None = None
+
+
+def read_columns(
+    lines: Iterable[str], name: str, source_language: str, target_language: str, *, tab_separated: bool
+) -> Iterator[tuple[int, str, str]]:
+    """Yield the line number, source and target of each row. A cell that is blank comes as "".
+
+    `lines` have no line endings, and `name` stands for the file in error messages.
+    """
+    rest = iter(lines)
+    head = list(islice(rest, _HEAD_LINES))
+    if not head:
+        return
+    head[0] = head[0].removeprefix("\ufeff")
+    if declared := _DELIMITER_LINE.fullmatch(head[0]):
+        delimiter, head[0] = declared[1], ""
+    elif tab_separated:
+        delimiter = "\t"
+    else:
+        delimiter = _choose_delimiter(head, name, source_language, target_language)
+    first_rows = _sample(head, delimiter)
+    # A header in quotes shows a writer that quotes every cell, even between tabs.
+    quoting = not tab_separated or _has_quoted_header(head, source_language, target_language)
+    if quoting:
+        rows = _quoted_rows(chain(head, rest), name, delimiter)
+    else:
+        first_rows = list(_plain_rows(head, delimiter))
+        rows = _plain_rows(chain(head, rest), delimiter)
+    layout = _find_layout(first_rows, name, source_language, target_language)
+    for number, cells in rows:
+        if number < layout.first_line or cells == layout.header:
+            continue
+        if len(cells) <= max(layout.source, layout.target) or any(cells[layout.width :]):
+            if cells[0].startswith("#"):
+                continue
+            remedy = "Put text that holds the separator in quotes" if quoting else "Use one tab between cells"
+            raise LatentMTError(
+                f"{name}, line {number}: expected {layout.width} columns separated by {delimiter!r}, "
+                f"but found {len(cells)}. {remedy}, and give every row both languages."
+            )
+        yield number, cells[layout.source], cells[layout.target]
+
+
+def _quoted_rows(lines: Iterable[str], name: str, delimiter: str) -> Iterator[Row]:
+    reader = csv.reader(
+        (line.rstrip(" ") + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    number = 1
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise LatentMTError(
+            f"{name}, line {number}: this row is not valid CSV ({error}). "
+            'Close every quoted cell, and write a quote inside one as "".'
+        ) from None
+
+
+def _plain_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        if any(cells := [_plain_cell(cell.strip()) for cell in line.split(delimiter)]):
+            yield number, cells
+
+
+def _plain_cell(cell: str) -> str:
+    """Quotes are text, except in the form that only a spreadsheet writes: wrapped and doubled."""
+    if '""' in cell and (quoted := _QUOTED.fullmatch(cell)):
+        return quoted[1].replace('""', '"')
+    return cell
+
+
+def _sample(head: list[str], delimiter: str) -> list[Row]:
+    """The rows up to the first that does not parse: the head may end inside a quoted cell."""
+    rows = []
+    with suppress(LatentMTError):
+        for row in _quoted_rows(head, "", delimiter):
+            rows.append(row)
+    return rows
+
+
+def _has_quoted_header(head: list[str], source_language: str, target_language: str) -> bool:
+    return any(
+        head[number - 1].lstrip().startswith('"')
+        and names_both_sides(cells, source_language, target_language)
+        for number, cells in _sample(head, "\t")
+    )
+
+
+def _choose_delimiter(head: list[str], name: str, source_language: str, target_language: str) -> str:
+    """The one that reveals a header, or else the one that splits the most rows alike."""
+    alike = {}
+    for delimiter in _CSV_DELIMITERS:
+        rows = [cells for _, cells in _sample(head, delimiter)]
+        if any(names_both_sides(cells, source_language, target_language) for cells in rows):
+            return delimiter
+        widths = [len(cells) for cells in rows if len(cells) > 1]
+        alike[delimiter] = (max(map(widths.count, widths), default=0), widths.count(2))
+    best, second = sorted(alike, key=alike.__getitem__, reverse=True)[:2]
+    if alike[best] == alike[second] > (0, 0):
+        raise LatentMTError(
+            f"{name}: either {best!r} or {second!r} could separate the columns. "
+            f"Add a header row that names them {source_language} and {target_language}."
+        )
+    return best
+
+
+def _find_layout(rows: list[Row], name: str, source_language: str, target_language: str) -> _Layout:
+    for number, cells in rows:
+        if names_both_sides(cells, source_language, target_language):
+            where = f"{name}, line {number}"
+            source = find_column(cells, source_language, where, is_source=True)
+            target = find_column(cells, target_language, where, is_source=False)
+            if source is not None and target is not None and source != target:
+                return _Layout(source, target, len(cells), number + 1, cells)
+    # Rows of one cell above the table are its title.
+    body = [row for row in rows if sum(map(bool, row[1])) > 1 and not row[1][0].startswith("# ")]
+    if not body:
+        return _Layout(0, 1, 2, 1)
+    number, cells = body[0]
+    where = f"{name}, line {number}"
+    filled = [index for index, cell in enumerate(cells) if cell]
+    remedy = f"Add a header row that names two columns {source_language} and {target_language}."
+    if len(filled) > 2:
+        raise LatentMTError(f"{where}: it is unclear which of the {len(filled)} columns to read. {remedy}")
+    first, second = filled
+    languages = named_languages(cells)
+    if len(languages) == 2 and not same_language(*languages):
+        raise LatentMTError(
+            f"{where}: the header names {cells[first]!r} and {cells[second]!r}, not {source_language} and "
+            f"{target_language}. Check the languages, or correct the header."
+        )
+    if len(languages) == 1:
+        # A header such as "Begriff, English" names one column, which leaves the other.
+        named = first if named_languages([cells[first]]) else second
+        other = first + second - named
+        if same_language(languages[0], source_language):
+            return _Layout(named, other, second + 1, number + 1, cells)
+        if same_language(languages[0], target_language):
+            return _Layout(other, named, second + 1, number + 1, cells)
+    return _Layout(first, second, second + 1, number)
