@@ -20,12 +20,15 @@ INVISIBLE = (
 )
 # In Arabic and Indic scripts the two zero-width joiners are part of the spelling.
 _ODD = re.compile(rf"[{''.join(_PLAIN_FORMS)}{INVISIBLE}](?<![\u0600-\u0dff][\u200c\u200d])")
+# NFC is quadratic in a run of accents, so it gets bounded stretches that end with their last accent.
+_STRETCH = re.compile(r".{1,256}[\W\u1160-\u11ff]{0,32}", re.DOTALL)
 
 
 def normalise(text: str) -> str:
     """Remove the differences of typography that do not change what a text says."""
     if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFC", _ODD.sub(_plain_form, text))
+        stretches = _STRETCH.findall(_ODD.sub(_plain_form, text))
+        text = "".join([unicodedata.normalize("NFC", stretch) for stretch in stretches])
     elif "  " not in text:
         return text.strip()
     return " ".join(text.split())

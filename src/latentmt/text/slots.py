@@ -33,11 +33,9 @@ def mark_pair(source: str, target: str, rng: random.Random) -> tuple[str, str]:
         return normalise(source), normalise(_RESERVED.sub("", target))
     unmatched = defaultdict(list)
     for span in reversed(find_spans(target)):
-        unmatched[_identity(target, span)].append(span)
+        unmatched[_identity(span)].append(span)
     twins = {
-        span.start: candidates.pop()
-        for span in source_spans
-        if (candidates := unmatched[_identity(source, span)])
+        span.start: candidates.pop() for span in source_spans if (candidates := unmatched[_identity(span)])
     }
     shared = [
         span for span in source_spans if span.start in twins and (span.partner < 0 or span.partner in twins)
@@ -50,12 +48,11 @@ def mark_pair(source: str, target: str, rng: random.Random) -> tuple[str, str]:
     )
 
 
-def _identity(text: str, span: Span) -> str:
+def _identity(span: Span) -> str:
     """What two spans must share to be the same: for numbers, the digits and the unit sign."""
-    typed = text[span.start : span.end]
     if not span.is_number:
-        return typed
-    amount = _NOT_THE_AMOUNT.sub("", typed)
+        return span.text
+    amount = _NOT_THE_AMOUNT.sub("", span.text)
     return "".join(str(int(c)) if c.isdecimal() else c for c in sorted(amount, key=str.isdecimal))
 
 

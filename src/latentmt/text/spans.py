@@ -6,6 +6,7 @@ from functools import cache
 
 from latentmt.text.symbols import Kind
 
+TAG_KINDS = (Kind.OPEN, Kind.CLOSE)
 CURRENCIES = r"$¢£¥\u20a0-\u20bf"
 # The slot symbols live in the private use area, and SentencePiece writes a space as U+2581.
 RESERVED = r"\ue000-\uf8ff\u2581"
@@ -26,25 +27,26 @@ _ENDINGS = (
 # characters does, so the search is linear. Of patterns that start at one place, the first wins.
 _PATTERNS = {
     "code": r"(?<!`)(?:```[^`]++```|``(?:[^`]++|`(?!`))++``|`[^`]++`)",
-    "tag": r"""</?[A-Za-z0-9][\w:.-]*+(?:\s(?:="[^"<]*+"|='[^'<]*+'|[^<>])*+)?/?>"""
+    "tag": r"<(?:v|lang)(?:\.[\w.-]*+)? [^<>]*+>|</?\d[\d:.]*+ ?/?>|</?[A-Za-z][\w:.-]*+"
+    r"""(?:\s(?=[^<>=]*+=|[\w-]*+\s*+/?>)(?:="[^"<]*+"|='[^'<]*+'|[^<>])*+)?/?>"""
     r"|\[/?(?:[biu]|url|color|size|quote)(?:=[^\[\]]*+)?\]",
     "markdown": r"\*\*(?<!\*\*\*)\*?+(?!\*)|!?\[(?=[^\[\]]++\]\([^()\s]*+\))|\]\([^()\s]*+\)",
-    "mark": rf"\{{\\[^{{}}]*+\}}|<[!?][^<>]*+>|\\[nNrt](?![{_LATIN}]*+\\\w\w)|&nbsp;"
+    "mark": rf"\{{\\[^{{}}]*+\}}|<[!?][^<>]*+>|\\[nNrt](?![{_LATIN}]*+\\\w\w)"
+    r"|&(?:[A-Za-z][A-Za-z0-9]++|#\d++|#[xX][0-9A-Fa-f]++);"
     rf"|(?:[0-9#*]\ufe0f?\u20e3|[{_PICTURES}{RESERVED}][{_PICTURE_PARTS}]*+|[©®™‼⁉ℹ↔-↪]\ufe0f)++"
     r"|(?<!\S)(?:[:;]-?[()DP]|<3|:[a-z_]++:)(?![^\s.,!?])",
     "count": r"%(?<!\d%)(?:\(\w++\)|\d++\$)?[-+#']?\d*+(?:\.\d++)?(?:hh?|ll?|z)?[dfiu](?!\w++%(?!\w))(?:%%)?",
     "placeholder": rf"[$#%]?{_BRACES}|%%|%[A-Za-z_]{{2}}\w*+%(?!\w)|\$[A-Za-z_][{_LATIN}]*+"
-    r"|%(?<!\d%)(?:(?:\(\w++\)|\d++\$)?[-+#]?[\d*]*+(?:\.[\d*]++)?(?:hh?|ll?|z)?[A-Za-z@]|\d++)"
-    r"|&(?:[A-Za-z][A-Za-z0-9]++|#\d++|#[xX][0-9A-Fa-f]++);",
+    r"|%(?<!\d%)(?:(?:\(\w++\)|\d++\$)?[-+#]?[\d*]*+(?:\.[\d*]++)?(?:hh?|ll?|z)?[A-Za-z@]|\d++)",
     "link": rf"(?<![{_LATIN}])(?:[A-Za-z]{{2,12}}+://|(?i:www)\.|mailto:)"
     rf"(?:{_IN_LINK}++|\({_IN_LINK}*+\)|\[{_IN_LINK}*+\]|{_BRACES})++"
     rf"|(?<![{_LATIN}.+-])[{_LATIN}][{_LATIN}.+-]*+@[{_LATIN}-]++(?:\.[{_LATIN}-]++)*+"
-    rf"|(?<![{_LATIN}.-])(?:[{_LATIN}-]++\.)++(?i:{_ENDINGS})(?![{_LATIN}])(?:/{_IN_LINK}*+)?",
+    rf"|(?<![{_LATIN}.-])(?:[{_LATIN}-]++\.(?=\w))++(?i:{_ENDINGS})(?![{_LATIN}])(?:/{_IN_LINK}*+)?",
     "path": rf"(?<![{_LATIN}.~%+@$*/\\}})>-])(?:(?:~|\.\.?)?/(?=[A-Za-z._{{])(?:{_STEP}/?)++"
     rf"|(?:[A-Za-z]:|\\)\\(?:{_STEP}(?: [A-Z(][\w()]*+)++\\|{_STEP}\\?)*+"
     rf"|(?:{_STEP}[/\\])++[{_LATIN}-]*+(?:\.[a-z][a-z0-9]*+)++)",
     "name": rf"(?<![{_LATIN}])(?:[@#][A-Za-z_][{_LATIN}]*+|(?<!-)--[a-z][a-z0-9-]*+(?<!-)"
-    rf"|(?:[A-Za-z]++\d|\d++[A-Za-z]++\d|[A-Za-z0-9]++_|_++[A-Za-z0-9]++_)[{_LATIN}]*+(?:[.,-]\d[{_LATIN}]*+)*+)",
+    rf"|(?:[A-Za-z]++\d|\d++[A-Za-z]++\d|[A-Za-z0-9]++_|__++[A-Za-z0-9]++_)[{_LATIN}]*+(?:[.,-]\d[{_LATIN}]*+)*+)",
     "number": rf"(?:(?<![^\s(])[-+−±])?(?:[{CURRENCIES}][ \xa0]?)?(?:(?<![^\s({CURRENCIES}])\.)?"
     r"(?:\d{1,3}+(?:[ \xa0\u2009\u202f'’]\d{3}(?!\d))++|\d++)(?:[.,:/–-]\d++)*+"
     rf"(?:[ \xa0\u202f]?(?:%%|%(?![A-Za-z0-9(@{{])|[{CURRENCIES}](?![{_LATIN}{{])))?",
@@ -56,6 +58,7 @@ _HINT = re.compile(
     rf"[\d<{{%$`@&/\\_#*\[\ufe0f{_PICTURES}{RESERVED}.:;-](?:(?<![.:;-])|(?<!-)[A-Za-z()-]|(?<=--))"
 )
 _TAG_NAME = re.compile(r"[<\[](/?)([\w:-]+)")
+_UNNAMED_PLACEHOLDER = re.compile(r"%[-+#'\d*.]*+(?:hh?|ll?|z)?[A-Za-z@](?:%%)?|\{(?:[:!][^{}]*+)?\}")
 _TIME = re.compile(r"\d\d?:\d\d(?::\d\d)?")
 _YEAR = re.compile(r"1[1-9]\d\d|20\d\d")
 
@@ -65,31 +68,36 @@ class Span:
     start: int
     end: int
     kind: Kind
+    text: str  # what the translation shows
     is_number: bool = False
+    keeps_order: bool = False  # tags, and placeholders such as %s that are filled by position
     partner: int = -1  # where the other tag of a pair starts
 
-
-def may_hold_spans(text: str) -> bool:
-    """A quick test that never misses a span."""
-    return _HINT.search(text) is not None
+    @property
+    def is_break(self) -> bool:
+        """Whether it parts words as a space does."""
+        return self.kind is Kind.MARK and self.text.lower().startswith(("<br", "\\", "&nbsp;"))
 
 
 def find_spans(text: str) -> list[Span]:
     """The protected spans of text as it was typed, in order. Paired tags are properly nested."""
-    if not may_hold_spans(text):
+    if not _HINT.search(text):
         return []
     spans, tags = [], []
     for match in _pattern().finditer(text):
-        family, (start, end) = str(match.lastgroup), match.span()
+        family, start = str(match.lastgroup), match.start()
         if family == "number":
-            spans.append(Span(start, end, _number_kind(match[0]), is_number=True))
+            spans.append(Span(start, match.end(), _number_kind(match[0]), match[0], is_number=True))
             continue
-        if family in ("link", "path"):
-            end = start + len(match[0].rstrip(".,;:!?'*"))  # these belong to the sentence
-        spans.append(Span(start, end, _KINDS.get(family, Kind.THING)))
-        if family in ("tag", "markdown"):
+        # Punctuation after an address belongs to the sentence.
+        typed = match[0].rstrip(".,;:!?'*") if family in ("link", "path") else match[0]
+        is_tag = family in ("tag", "markdown")
+        keeps_order = is_tag or _UNNAMED_PLACEHOLDER.fullmatch(typed) is not None
+        kind = _KINDS.get(family, Kind.THING)
+        spans.append(Span(start, start + len(typed), kind, typed, keeps_order=keeps_order))
+        if is_tag:
             tags.append(spans[-1])
-    _pair_tags(text, tags)
+    _pair_tags(tags)
     return spans
 
 
@@ -106,12 +114,12 @@ def _number_kind(number: str) -> Kind:
     return Kind.TIME if _TIME.fullmatch(number) else Kind.NUMBER
 
 
-def _pair_tags(text: str, tags: list[Span]) -> None:
+def _pair_tags(tags: list[Span]) -> None:
     """Turn the tags that have a partner into OPEN and CLOSE. The others stay MARK."""
     unclosed: list[tuple[str, Span]] = []
     depths: dict[str, int] = {}
     for tag in tags:
-        typed = text[tag.start : tag.end]
+        typed = tag.text
         if named := _TAG_NAME.match(typed):
             name, closes = named[2].lower(), bool(named[1])
         elif typed[0] == "*":

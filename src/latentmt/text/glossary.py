@@ -1,0 +1,109 @@
+"""Terms whose translation the user fixes."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from latentmt.errors import LatentMTError
+from latentmt.files import read_lines
+from latentmt.text.characters import TYPED_WORD
+from latentmt.text.normalise import normalise
+from latentmt.text.spans import Span
+from latentmt.text.symbols import Kind
+from latentmt.text.tables import read_columns
+
+# "can't" does not hold the word "can", though "cat's" holds "cat".
+_TOKEN = rf"(?:{TYPED_WORD})(?:['’][tT]\b)?"
+
+
+@dataclass(slots=True)
+class _Node:
+    """A trie over words, so that the size of the glossary does not slow the search."""
+
+    target: str = ""
+    children: dict[str, "_Node"] = field(default_factory=dict)
+
+
+class Glossary:
+    """Source terms and their translations. Terms match as whole words, letter case aside."""
+
+    def __init__(self, terms: Mapping[str, str]) -> None:
+        self._token = re.compile(_TOKEN)
+        self._root = _Node()
+        for source, target in terms.items():
+            self._add(source, target, "The glossary")
+
+    @classmethod
+    def read(cls, path: Path, source_language: str, target_language: str, encoding: str = "utf-8") -> Self:
+        """Read a CSV or TSV file with the source terms in one column and the translations in another."""
+        glossary = cls({})
+        with path.open("rb") as stream:
+            rows = read_columns(
+                read_lines(stream, str(path), encoding),
+                str(path),
+                source_language,
+                target_language,
+                tab_separated=path.suffix.lower() in (".tsv", ".tab"),
+            )
+            for number, source, target in rows:
+                if source or target:
+                    glossary._add(source, target, f"{path}, line {number}")
+        if not glossary._root.children:
+            raise LatentMTError(f"{path} holds no terms. Give each row a term and its translation.")
+        return glossary
+
+    def _add(self, source: str, target: str, where: str) -> None:
+        if not (isinstance(source, str) and isinstance(target, str) and normalise(source) and target.strip()):
+            raise LatentMTError(
+                f"{where}: {source!r} → {target!r} lacks a term or a translation. Give text for both."
+            )
+        target = " ".join(filter(None, map(str.strip, target.splitlines())))
+        node = self._root
+        for key, _ in self._words(source):
+            node = node.children.setdefault(key, _Node())
+        if node.target not in ("", target):
+            raise LatentMTError(
+                f"{where}: {source!r} has two translations, {node.target!r} and {target!r}. "
+                "Keep one; letter case does not tell terms apart."
+            )
+        node.target = target
+
+    def _words(self, text: str) -> list[tuple[str, re.Match[str]]]:
+        return [(key, word) for word in self._token.finditer(text) if (key := normalise(word[0]).casefold())]
+
+    def add_terms(self, line: str, spans: list[Span]) -> list[Span]:
+        """The spans of a line with its terms among them, longest first where terms overlap.
+
+        A term may hold a whole span ("Windows 11"), but not a part of one, nor a tag.
+        """
+        terms = sorted(self._matches(line), key=lambda term: term.start - term.end)
+        if not terms:
+            return spans
+        inside, taken = _covered(line, spans, skip=1), _covered(line, (s for s in spans if s.keeps_order))
+        chosen = []
+        for term in terms:
+            if not (inside[term.start] or inside[term.end] or 1 in taken[term.start : term.end]):
+                taken[term.start : term.end] = b"\1" * (term.end - term.start)
+                chosen.append(term)
+        chosen += [span for span in spans if span.keeps_order or not taken[span.start]]
+        return sorted(chosen, key=lambda span: span.start)
+
+    def _matches(self, line: str) -> Iterator[Span]:
+        words = self._words(line)
+        for first, (key, word) in enumerate(words):
+            node, last = self._root.children.get(key), first
+            while node:
+                if node.target:
+                    yield Span(word.start(), words[last][1].end(), Kind.THING, node.target)
+                last += 1
+                node = node.children.get(words[last][0]) if last < len(words) else None
+
+
+def _covered(line: str, spans: Iterable[Span], skip: int = 0) -> bytearray:
+    """A 1 at each position that a span covers, apart from its first `skip`."""
+    covered = bytearray(len(line) + 1)
+    for span in spans:
+        covered[span.start + skip : span.end] = b"\1" * (span.end - span.start - skip)
+    return covered
