@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from latentmt.errors import LatentMTError
-from latentmt.text.languages import closest_labels, is_known_language, same_language
+from latentmt.text.languages import closest_labels, is_known_language
 
 _SOURCE_WORDS = {"source", "src", "original", "quelle", "quelltext", "ausgangstext"}
 _TARGET_WORDS = {"target", "tgt", "trg", "translation", "ziel", "zieltext", "übersetzung"}
@@ -13,14 +13,7 @@ _FILLER_WORDS = {"text", "sentence", "sentences", "segment", "term", "terms", "p
 
 def find_column(names: Sequence[str], language: str, where: str, *, is_source: bool) -> int | None:
     """The column named for `language`, or failing that for its side (source or target)."""
-    labels = [_language_label(name) for name in names]
-    closest = closest_labels(labels, language)
-    found = [index for index, label in enumerate(labels) if label in closest]
-    if not found:
-        side = _SOURCE_WORDS if is_source else _TARGET_WORDS
-        found = [
-            index for index, name in enumerate(names) if not labels[index] and side.intersection(_words(name))
-        ]
+    found = _candidates(names, language, _SOURCE_WORDS if is_source else _TARGET_WORDS)
     if len(found) > 1:
         raise LatentMTError(
             f"{where}: {' and '.join(repr(names[index]) for index in found)} could each hold the "
@@ -31,18 +24,30 @@ def find_column(names: Sequence[str], language: str, where: str, *, is_source: b
 
 def names_both_sides(names: Sequence[str], source_language: str, target_language: str) -> bool:
     """Whether a row is certainly a header: one cell names the source, and another the target."""
-    sources = {i for i, name in enumerate(names) if _names_side(name, source_language, _SOURCE_WORDS)}
-    targets = {i for i, name in enumerate(names) if _names_side(name, target_language, _TARGET_WORDS)}
-    return bool(sources and targets) and len(sources | targets) > 1
+    sources = _candidates(names, source_language, _SOURCE_WORDS)
+    targets = _candidates(names, target_language, _TARGET_WORDS)
+    return bool(sources and targets) and sources != targets
 
 
-def named_languages(names: Sequence[str]) -> list[str]:
-    return [label for label in map(_language_label, names) if is_known_language(label)]
-
-
-def _names_side(name: str, language: str, side: set[str]) -> bool:
+def named_language(name: str) -> str:
+    """The label of the known language that a column is named for, or ""."""
     label = _language_label(name)
-    return same_language(label, language) if label else bool(side.intersection(_words(name)))
+    return label if is_known_language(label) else ""
+
+
+def is_side_name(name: str) -> bool:
+    return _names_side(name, _SOURCE_WORDS | _TARGET_WORDS)
+
+
+def _candidates(names: Sequence[str], language: str, side: set[str]) -> list[int]:
+    labels = [_language_label(name) for name in names]
+    closest = closest_labels(labels, language)
+    by_language = [index for index, label in enumerate(labels) if label in closest]
+    return by_language or [index for index, name in enumerate(names) if _names_side(name, side)]
+
+
+def _names_side(name: str, side: set[str]) -> bool:
+    return not _language_label(name) and not side.isdisjoint(_words(name))
 
 
 def _words(name: str) -> list[str]:

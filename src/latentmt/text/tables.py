@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from latentmt.errors import LatentMTError
-from latentmt.text.headers import find_column, named_languages, names_both_sides
+from latentmt.text.headers import find_column, is_side_name, named_language, names_both_sides
 from latentmt.text.languages import same_language
 
 _HEAD_LINES = 100
@@ -142,29 +142,34 @@ def _find_layout(rows: list[Row], name: str, source_language: str, target_langua
             target = find_column(cells, target_language, where, is_source=False)
             if source is not None and target is not None and source != target:
                 return _Layout(source, target, len(cells), number + 1, cells)
-    # Rows of one cell above the table are its title.
-    body = [row for row in rows if sum(map(bool, row[1])) > 1 and not row[1][0].startswith("# ")]
-    if not body:
-        return _Layout(0, 1, 2, 1)
-    number, cells = body[0]
-    where = f"{name}, line {number}"
+    for number, cells in rows:
+        # Rows of one cell above the table are its title.
+        if sum(map(bool, cells)) > 1 and not cells[0].startswith("# "):
+            return _two_column_layout((number, cells), name, source_language, target_language)
+    return _Layout(0, 1, 2, 1)
+
+
+def _two_column_layout(first_row: Row, name: str, source_language: str, target_language: str) -> _Layout:
+    """The layout of a table whose first row is data, or a header that names one language at most."""
+    number, cells = first_row
     filled = [index for index, cell in enumerate(cells) if cell]
-    remedy = f"Add a header row that names two columns {source_language} and {target_language}."
+    remedy = f"Give it a header row that names two columns {source_language} and {target_language}."
     if len(filled) > 2:
-        raise LatentMTError(f"{where}: it is unclear which of the {len(filled)} columns to read. {remedy}")
-    first, second = filled
-    languages = named_languages(cells)
-    if len(languages) == 2 and not same_language(*languages):
         raise LatentMTError(
-            f"{where}: the header names {cells[first]!r} and {cells[second]!r}, not {source_language} and "
-            f"{target_language}. Check the languages, or correct the header."
+            f"{name}, line {number}: it is unclear which of the {len(filled)} columns to read. {remedy}"
         )
-    if len(languages) == 1:
-        # A header such as "Begriff, English" names one column, which leaves the other.
-        named = first if named_languages([cells[first]]) else second
-        other = first + second - named
-        if same_language(languages[0], source_language):
-            return _Layout(named, other, second + 1, number + 1, cells)
-        if same_language(languages[0], target_language):
-            return _Layout(other, named, second + 1, number + 1, cells)
-    return _Layout(first, second, second + 1, number)
+    left, right = filled
+    left_language, right_language = named_language(cells[left]), named_language(cells[right])
+    if left_language and right_language and same_language(left_language, right_language):
+        return _Layout(left, right, right + 1, number)  # a pair such as "German, Deutsch"
+    is_header = all(named_language(cells[index]) or is_side_name(cells[index]) for index in filled)
+    if is_header and (left_language or right_language):
+        raise LatentMTError(
+            f"{name}, line {number}: the header names {cells[left]!r} and {cells[right]!r}. {remedy}"
+        )
+    # A header such as "Begriff, English" names one column, which leaves the other.
+    if same_language(left_language, source_language) or same_language(right_language, target_language):
+        return _Layout(left, right, right + 1, number + 1, cells)
+    if same_language(left_language, target_language) or same_language(right_language, source_language):
+        return _Layout(right, left, right + 1, number + 1, cells)
+    return _Layout(left, right, right + 1, number)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from latentmt.corpus.readers.base import Pair, Request, file_lines, format_suffix
+from latentmt.corpus.readers.catalogues import read_po
+from latentmt.corpus.readers.memories import read_tmx, read_xliff
 from latentmt.corpus.readers.prefix import find_side, read_prefix, require_side
 from latentmt.corpus.readers.records import HUB_PREFIX, read_hub_data_set, read_json_lines, read_parquet
 from latentmt.corpus.readers.tables import read_table
@@ -18,22 +20,32 @@ _READERS: dict[str, Callable[[Path, Request], Iterator[Pair]]] = {
     ".ndjson": read_json_lines,
     ".json": read_json_lines,
     ".parquet": read_parquet,
+    ".tmx": read_tmx,
+    ".xlf": read_xliff,
+    ".xliff": read_xliff,
+    ".sdlxliff": read_xliff,
+    ".mqxliff": read_xliff,
+    ".po": read_po,
+    ".pot": read_po,
 }
 
 
 def read_pairs(
     data: str, source_language: str, target_language: str, encoding: str = "utf-8"
 ) -> Iterator[Pair]:
-    """Stream a prefix, one file that holds both languages, or `hf:NAME[:CONFIG][:SPLIT]`."""
+    """Stream a prefix, one file that holds both languages, or `hf:NAME[:CONFIG][:SPLIT]`.
+
+    The text is raw and may hold line breaks. A side that is blank or not yet translated is "".
+    """
     request = Request(source_language, target_language, encoding)
     path = Path(data)
     if data.startswith(HUB_PREFIX):
         return read_hub_data_set(data, request)
-    if not path.is_file() or find_side(data, source_language):
+    if not path.is_file():
         return read_prefix(data, request)
     if format_suffix(path) not in _READERS:
         raise LatentMTError(
-            f"{data} is not in a format that holds two languages ({', '.join(_READERS)}). "
+            f"{data} is not in a format that holds two languages ({', '.join(_READERS)}).\n"
             "For two aligned files, give their name without the language ending."
         )
     return _READERS[format_suffix(path)](path, request)
@@ -43,14 +55,20 @@ def read_sources(
     data: str, source_language: str, target_language: str, encoding: str = "utf-8"
 ) -> Iterator[str]:
     """Stream the source side alone. Also takes a prefix with no target file, or a plain text file."""
-    if has_targets(data, source_language, target_language):
+    if _holds_both_sides(data):
         return (source for source, _ in read_pairs(data, source_language, target_language, encoding))
     return file_lines(Path(data) if Path(data).is_file() else require_side(data, source_language), encoding)
 
 
-def has_targets(data: str, source_language: str, target_language: str) -> bool:
-    if data.startswith(HUB_PREFIX):
-        return True
+def has_targets(data: str, source_language: str, target_language: str, encoding: str = "utf-8") -> bool:
+    """Whether there is anything on the target side. A template such as a POT file has nothing."""
+    if _holds_both_sides(data):
+        return any(target for _, target in read_pairs(data, source_language, target_language, encoding))
     if Path(data).is_file():
-        return format_suffix(Path(data)) in _READERS
+        return False
+    require_side(data, source_language)
     return find_side(data, target_language) is not None
+
+
+def _holds_both_sides(data: str) -> bool:
+    return data.startswith(HUB_PREFIX) or (Path(data).is_file() and format_suffix(Path(data)) in _READERS)

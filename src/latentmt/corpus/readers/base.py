@@ -1,8 +1,8 @@
-"""What every reader is asked for, and how it opens a file."""
+"""What the readers share: the request, opening a file, and matching its declared languages."""
 
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BufferedIOBase
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from latentmt.errors import LatentMTError
 from latentmt.files import read_lines
+from latentmt.text.languages import same_language
 
 Pair = tuple[str, str]
 
@@ -18,7 +19,7 @@ Pair = tuple[str, str]
 class Request:
     source_language: str
     target_language: str
-    encoding: str = "utf-8"
+    encoding: str
 
 
 def format_suffix(path: Path) -> str:
@@ -41,3 +42,23 @@ def opened(path: Path) -> Iterator[BufferedIOBase]:
 def file_lines(path: Path, encoding: str) -> Iterator[str]:
     with opened(path) as stream:
         yield from read_lines(stream, str(path), encoding)
+
+
+def is_reversed(request: Request, source_label: str | None, target_label: str | None) -> bool | None:
+    """Whether a file translates the other way from the request. None if it holds other languages."""
+
+    def fits(source: str | None, target: str | None) -> bool:
+        return (not source or same_language(source, request.source_language)) and (
+            not target or same_language(target, request.target_language)
+        )
+
+    if fits(source_label, target_label):
+        return False
+    return True if fits(target_label, source_label) else None
+
+
+def other_languages(path: Path, found: Iterable[str], request: Request) -> LatentMTError:
+    return LatentMTError(
+        f"{path} has no pairs of {request.source_language} and {request.target_language}; "
+        f"it names {', '.join(sorted(found))}. Check --from and --to."
+    )

@@ -10,11 +10,9 @@ from latentmt.text.languages import closest_labels
 
 
 def find_side(prefix: str, language: str) -> Path | None:
-    for name in (f"{prefix}.{language}", f"{prefix}.{language}.gz"):
-        if Path(name).is_file():
-            return Path(name)
-    start = Path(f"{prefix}.x").name.removesuffix("x")
-    folder = Path(f"{prefix}.x").parent
+    stem = Path(f"{prefix}.{language}")
+    folder, start = stem.parent, stem.name.removesuffix(language)
+    # In reverse order, a plain file replaces its gzipped twin.
     files = {
         path.name.removeprefix(start).removesuffix(".gz"): path
         for path in (sorted(folder.iterdir(), reverse=True) if folder.is_dir() else [])

@@ -1,6 +1,7 @@
 """Records with named fields, flat or under "translation": JSON Lines, Parquet and Hugging Face."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from latentmt.text.headers import find_column
 
 HUB_PREFIX = "hf:"
 _PARQUET_BATCH_ROWS = 4096
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def read_json_lines(path: Path, request: Request) -> Iterator[Pair]:
@@ -28,7 +30,7 @@ def read_parquet(path: Path, request: Request) -> Iterator[Pair]:
             yield from _pairs(enumerate(records, 1), f"{path}, row", request)
         except (pyarrow.ArrowException, OSError) as error:
             raise LatentMTError(
-                f"{path} is not valid Parquet ({first_line(error)}). Export it again."
+                f"{path} is not valid Parquet ({_first_line(error)}). Export it again."
             ) from None
 
 
@@ -50,11 +52,11 @@ def read_hub_data_set(data: str, request: Request) -> Iterator[Pair]:
         raise
     except Exception as error:  # The library, its HTTP client and its parsers share no error type.
         raise LatentMTError(
-            f"Cannot read {data}: {first_line(error)}\nCheck hf:NAME[:CONFIG][:SPLIT] and the connection."
+            f"Cannot read {data}: {_first_line(error)}\nCheck hf:NAME[:CONFIG][:SPLIT] and the connection."
         ) from None
 
 
-def first_line(error: Exception) -> str:
+def _first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
 
 
@@ -73,19 +75,27 @@ def _json_records(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
 def _pairs(records: Iterable[tuple[int, Any]], place: str, request: Request) -> Iterator[Pair]:
     keys: tuple[str, ...] | None = None
     for number, record in records:
+        where = f"{place} {number}"
         if not isinstance(record, dict):
-            raise LatentMTError(f"{place} {number}: not an object. {_example(request)}")
+            raise LatentMTError(f"{where}: not an object. {_example(request)}")
         if isinstance(record.get("translation"), dict):
             record = record["translation"]
         if tuple(record) != keys:
             keys = tuple(record)
-            source_key, target_key = _find_keys(keys, f"{place} {number}", request)
-        source, target = record[source_key], record[target_key]
-        if isinstance(source, dict | list | bytes) or isinstance(target, dict | list | bytes):
-            raise LatentMTError(
-                f"{place} {number}: {source_key!r} and {target_key!r} must hold text. {_example(request)}"
-            )
-        yield "" if source is None else str(source), "" if target is None else str(target)
+            source_key, target_key = _find_keys(keys, where, request)
+        yield _text(record, source_key, where), _text(record, target_key, where)
+
+
+def _text(record: dict[str, Any], key: str, where: str) -> str:
+    value = record[key]
+    if isinstance(value, dict | list | bytes):
+        raise LatentMTError(
+            f"{where}: {key!r} must hold text, not a {type(value).__name__}. Make it a string."
+        )
+    text = "" if value is None else str(value)
+    if _SURROGATE.search(text):
+        raise LatentMTError(f"{where}: {key!r} escapes half of a character. Correct or delete the record.")
+    return text
 
 
 def _find_keys(keys: tuple[str, ...], where: str, request: Request) -> tuple[str, str]:

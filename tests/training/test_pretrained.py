@@ -1,0 +1,188 @@
+import io
+import json
+import shutil
+from unittest.mock import Mock
+
+import pytest
+import sentencepiece
+import torch
+import transformers
+
+from latentmt.errors import LatentMTError
+from latentmt.training.pretrained import PretrainedTeacher, convert_pretrained
+
+pytestmark = pytest.mark.filterwarnings("ignore:Recommended. pip install sacremoses")
+
+LETTERS = list("▁abcdefghijklmnopqrstuvwxyzEGR:.")
+SIZES = {
+    "d_model": 32,
+    "encoder_layers": 1,
+    "decoder_layers": 1,
+    "encoder_attention_heads": 2,
+    "decoder_attention_heads": 2,
+    "encoder_ffn_dim": 32,
+    "decoder_ffn_dim": 32,
+    "max_position_embeddings": 64,
+    "init_std": 0.3,
+}
+
+
+def numbered(tokens):
+    return {token: index for index, token in enumerate(tokens)}
+
+
+def tiny_t5(folder):
+    pieces = [(piece, -1.0) for piece in ["<pad>", "</s>", "<unk>", *LETTERS]]
+    tokenizer = transformers.T5Tokenizer(vocab=pieces, extra_ids=0)
+    config = transformers.T5Config(
+        vocab_size=len(tokenizer),
+        d_model=32,
+        d_kv=16,
+        d_ff=32,
+        num_layers=1,
+        num_heads=2,
+        decoder_start_token_id=0,
+        task_specific_params={"translation_en_to_de": {"prefix": "translate English to German: "}},
+    )
+    return tokenizer, transformers.T5ForConditionalGeneration(config)
+
+
+def tiny_marian(folder, tags=(">>deu<<", ">>nld<<"), target="gmw"):
+    subwords = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(["".join(LETTERS[1:])]),
+        model_writer=subwords,
+        model_type="char",
+        minloglevel=2,
+        hard_vocab_limit=False,
+    )
+    (folder / "pieces").write_bytes(subwords.getvalue())
+    vocabulary = numbered(["</s>", "<unk>", *LETTERS, *tags, "<pad>"])
+    (folder / "vocab.json").write_text(json.dumps(vocabulary))
+    files = [str(folder / name) for name in ("pieces", "pieces", "vocab.json")]
+    tokenizer = transformers.MarianTokenizer(*files, source_lang="en", target_lang=target)
+    pad = vocabulary["<pad>"]
+    config = transformers.MarianConfig(
+        vocab_size=len(vocabulary), pad_token_id=pad, decoder_start_token_id=pad, eos_token_id=0, **SIZES
+    )
+    return tokenizer, transformers.MarianMTModel(config)
+
+
+def tiny_bilingual_marian(folder):
+    return tiny_marian(folder, tags=(), target="de")
+
+
+def tiny_nllb(folder):
+    tags = ["eng_Latn", "deu_Latn", "ron_Latn", "zho_Hans", "zho_Hant"]
+    vocabulary = numbered(["<s>", "<pad>", "</s>", "<unk>", *LETTERS])
+    tokenizer = transformers.NllbTokenizer(vocab=vocabulary, merges=[], extra_special_tokens=tags)
+    config = transformers.M2M100Config(vocab_size=len(tokenizer), **SIZES)
+    return tokenizer, transformers.M2M100ForConditionalGeneration(config)
+
+
+@pytest.fixture(scope="module")
+def originals(tmp_path_factory):
+    folders = {}
+    for build in (tiny_t5, tiny_marian, tiny_bilingual_marian, tiny_nllb):
+        torch.manual_seed(0)
+        folder = folders[build] = tmp_path_factory.mktemp(build.__name__)
+        for part in build(folder):
+            part.save_pretrained(folder)
+    return folders
+
+
+def spelled(text):
+    return list("▁" + text.replace(" ", "▁"))
+
+
+@pytest.mark.parametrize(
+    ("build", "languages", "source", "target_prefix"),
+    [
+        (tiny_t5, ("en-US", "de"), spelled("translate English to German: a cat"), None),
+        (tiny_marian, ("en", "de"), [">>deu<<", *spelled("a cat")], None),
+        (tiny_bilingual_marian, ("en", "de"), spelled("a cat"), None),
+        (tiny_nllb, ("ro", "de"), ["ron_Latn", *spelled("a cat")], [["deu_Latn"]]),
+        (tiny_nllb, ("zh", "zh-TW"), ["zho_Hans", *spelled("a cat")], [["zho_Hant"]]),
+    ],
+)
+def test_each_family_gets_its_prefix_or_tags(originals, tmp_path, build, languages, source, target_prefix):
+    folder = tmp_path / "teacher"
+    convert_pretrained(str(originals[build]), folder, *languages)
+    teacher = PretrainedTeacher(folder)
+    assert teacher.name == str(originals[build])
+    assert teacher._translator.compute_type.startswith("int8")
+    engine = teacher._translator = Mock(wraps=teacher._translator)
+
+    blank, translation = teacher.translate([" ", "a cat"])
+
+    assert engine.translate_batch.call_args.args == ([[*source, "</s>"]],)
+    assert engine.translate_batch.call_args.kwargs["target_prefix"] == target_prefix
+    # CTranslate2 reads a token that its vocabulary lacks as unknown, without a word.
+    vocabulary = json.loads((folder / "shared_vocabulary.json").read_bytes())
+    original = transformers.AutoTokenizer.from_pretrained(originals[build])
+    for token in [*source, *(target_prefix or [[]])[0]]:
+        assert vocabulary.index(token) == original.convert_tokens_to_ids(token)
+    assert blank == ""
+    assert "_" not in translation
+    assert len(teacher.translate(["a cat " * 20, "a"], beam=2)) == 2
+    assert teacher.translate([]) == []
+
+
+def test_the_converted_model_scores_like_the_original(originals, tmp_path):
+    convert_pretrained(str(originals[tiny_nllb]), tmp_path / "teacher", "en", "de")
+    teacher = PretrainedTeacher(tmp_path / "teacher")
+    source, target = ["eng_Latn", *spelled("a cat"), "</s>"], ["deu_Latn", *spelled("katze")]
+    (converted,) = teacher._translator.score_batch([source], [target])
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(originals[tiny_nllb])
+    ids = [
+        torch.tensor([teacher._tokenizer.convert_tokens_to_ids(side)]) for side in (source, [*target, "</s>"])
+    ]
+    expected = model(ids[0], labels=ids[1]).logits.log_softmax(-1)[0].gather(1, ids[1].T)
+    assert converted.log_probs == pytest.approx(expected.flatten().tolist(), abs=0.2)
+
+
+def copy_without_weights(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "original", ignore=shutil.ignore_patterns("*.safetensors"))
+
+
+@pytest.mark.parametrize(
+    ("build", "languages", "message"),
+    [
+        (tiny_t5, ("de", "en"), "translates en to de, but not de to en"),
+        (tiny_marian, ("fr", "de"), "does not translate from fr"),
+        (tiny_marian, ("en", "ja"), "does not translate into ja"),
+        (tiny_bilingual_marian, ("en", "fr"), "does not translate into fr"),
+        (tiny_nllb, ("en", "ja"), "does not translate into ja"),
+        (tiny_t5, ("en", "de"), "Cannot load the teacher"),
+    ],
+)
+def test_languages_are_checked_before_the_weights(originals, tmp_path, build, languages, message):
+    original = copy_without_weights(originals[build], tmp_path)
+    with pytest.raises(LatentMTError, match=message):
+        convert_pretrained(str(original), tmp_path / "teacher", *languages)
+    assert list(tmp_path.iterdir()) == [original]
+
+
+def test_unsupported_and_missing_models_are_refused(tmp_path):
+    with pytest.raises(LatentMTError, match="Cannot load the teacher"):
+        convert_pretrained(str(tmp_path / "missing"), tmp_path / "teacher", "en", "de")
+    transformers.GPT2Config().save_pretrained(tmp_path)
+    with pytest.raises(LatentMTError, match="is a gpt2 model"):
+        convert_pretrained(str(tmp_path), tmp_path / "teacher", "en", "de")
+    with pytest.raises(LatentMTError, match="holds no converted teacher"):
+        PretrainedTeacher(tmp_path)
+
+
+def test_a_models_own_code_is_never_run(originals, tmp_path, monkeypatch):
+    monkeypatch.setattr("builtins.input", lambda _: "yes")
+    original = shutil.copytree(originals[tiny_t5], tmp_path / "original")
+    (original / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    for name, classes in [
+        ("config.json", {"AutoConfig": "own.Config", "AutoModelForSeq2SeqLM": "own.Model"}),
+        ("tokenizer_config.json", {"AutoTokenizer": ["own.Tokenizer", None]}),
+    ]:
+        settings = json.loads((original / name).read_bytes())
+        (original / name).write_text(json.dumps(settings | {"auto_map": classes}))
+    convert_pretrained(str(original), tmp_path / "teacher", "en", "de")
+    assert len(PretrainedTeacher(tmp_path / "teacher").translate(["a"])) == 1
+    assert not (tmp_path / "ran").exists()
