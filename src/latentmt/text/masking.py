@@ -16,7 +16,8 @@ _MAX_JOINED_CHARACTERS = 4096  # joining copies text, which must not grow quadra
 
 
 def mask(line: str, spans: list[Span]) -> str:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for span in spans:
         parts += line[position : span.start], symbol(span.kind, 0)
         position = span.end

@@ -9,6 +9,7 @@ from latentmt.text.symbols import SYMBOLS, SYMBOLS_PER_KIND, Kind
 
 _PUNCTUATION = '.,;:!?"()¿¡。、，！？「」『』（）'
 _ITEM = re.compile(rf"[^ {_PUNCTUATION}{SYMBOLS}]+|.", re.DOTALL)
+_CLINGING = frozenset(".,;:!?)")
 _NUMBER_KINDS = (Kind.ONE, Kind.NUMBER, Kind.YEAR, Kind.TIME)
 
 
@@ -72,7 +73,7 @@ def _match_symbols(output: str, slots: list[Slot]) -> tuple[list[Item], set[Slot
             items.append(slot)
         else:
             spare += 1
-            if items[-1:] == [" "] and matched[index + 1 : index + 2] in ([mark] for mark in ".,;:!?)"):
+            if items[-1:] == [" "] and not _CLINGING.isdisjoint(matched[index + 1 : index + 2]):
                 items.pop()
     return items, stand_ins, spare
 

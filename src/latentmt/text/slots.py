@@ -15,7 +15,8 @@ _NOT_THE_AMOUNT = re.compile(rf"[^\d%{CURRENCIES}]")
 
 def assign_symbols(spans: Sequence[Span], offsets: Sequence[int] = (0,) * len(Kind)) -> list[str]:
     """A symbol for each span, counting from its kind's offset. A CLOSE takes the index of its OPEN."""
-    next_index, opened, symbols = list(offsets), {}, []
+    next_index, symbols = list(offsets), []
+    opened: dict[int, int] = {}
     for span in spans:
         if span.kind is Kind.CLOSE:
             index = opened[span.partner]
@@ -57,7 +58,8 @@ def _identity(span: Span) -> str:
 
 
 def _marked(text: str, spans: list[Span], symbols: list[str]) -> str:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for span, slot in sorted(zip(spans, symbols, strict=True), key=lambda pair: pair[0].start):
         parts += _RESERVED.sub("", text[position : span.start]), slot
         position = span.end
