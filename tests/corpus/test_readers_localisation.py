@@ -112,6 +112,7 @@ def test_xliff_2_in_reverse(read):
 def test_po_in_both_directions(read):
     expected = [('Say "hi"', "Viele Grüße"), ("dog", ""), ("cat", "Katze"), ("cats", "Katzen")]
     assert read("a.po", PO, encoding="utf-8-sig") == expected
+    assert read("a.po", PO.replace("\n", "\r")) == expected
     assert read("a.po.gz", PO, ("de", "en")) == [pair[::-1] for pair in expected]
 
 

@@ -23,6 +23,7 @@ def pairs(text, *, tabs=False):
         '"Yes, please.", "Ja, bitte." \ncat, Katze',
         "Yes, please.;Ja, bitte.\ncat;Katze",
         "\ufeffDEUTSCH;English (US)\nJa, bitte.;Yes, please.\nKatze;cat",
+        "en;de\rYes, please.;Ja, bitte.\rcat;Katze",
         "sep=|\nYes, please.|Ja, bitte.\ncat|Katze",
         "Our phrases;;\nExported;today;\n\n;;\nid;de-DE;en_US\n1;Ja, bitte.;Yes, please.\n;;\n2;Katze;cat\n",
         "Our phrases\n\nYes, please.;Ja, bitte.\ncat;Katze",
@@ -47,6 +48,7 @@ def test_a_quote_in_a_tsv_cell_is_text():
 def test_a_spreadsheets_quoting_of_tsv_is_undone():
     assert pairs('"Say ""hi"""\tGrüße', tabs=True) == [('Say "hi"', "Grüße")]
     assert pairs('"en"\t"de"\n"cat"\t"Katze"', tabs=True) == [("cat", "Katze")]
+    assert pairs('"Yes, please."\t"Ja, bitte."\n"cat"\t"Katze"', tabs=True) == PAIRS
 
 
 def test_rows_keep_their_line_numbers_and_blank_cells():

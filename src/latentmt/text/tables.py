@@ -39,6 +39,8 @@ def read_columns(
     head = list(islice(rest, _HEAD_LINES))
     if not head:
         return
+    if len(head) == 1:
+        head = head[0].split("\r")  # Excel's "CSV (Macintosh)" ends its rows with CR alone.
     head[0] = head[0].removeprefix("\ufeff")
     if declared := _DELIMITER_LINE.fullmatch(head[0]):
         delimiter, head[0] = declared[1], ""
@@ -46,14 +48,11 @@ def read_columns(
         delimiter = "\t"
     else:
         delimiter = _choose_delimiter(head, name, source_language, target_language)
-    first_rows = _sample(head, delimiter)
-    # A header in quotes shows a writer that quotes every cell, even between tabs.
-    quoting = not tab_separated or _has_quoted_header(head, source_language, target_language)
+    quoting = not tab_separated or _quotes_every_cell(head, source_language, target_language)
     if quoting:
-        rows = _quoted_rows(chain(head, rest), name, delimiter)
+        first_rows, rows = _sample(head, delimiter), _quoted_rows(chain(head, rest), name, delimiter)
     else:
-        first_rows = list(_plain_rows(head, delimiter))
-        rows = _plain_rows(chain(head, rest), delimiter)
+        first_rows, rows = list(_plain_rows(head, delimiter)), _plain_rows(chain(head, rest), delimiter)
     layout = _find_layout(first_rows, name, source_language, target_language)
     for number, cells in rows:
         if number < layout.first_line or cells == layout.header:
@@ -108,11 +107,12 @@ def _sample(head: list[str], delimiter: str) -> list[Row]:
     return rows
 
 
-def _has_quoted_header(head: list[str], source_language: str, target_language: str) -> bool:
-    return any(
-        head[number - 1].lstrip().startswith('"')
-        and names_both_sides(cells, source_language, target_language)
-        for number, cells in _sample(head, "\t")
+def _quotes_every_cell(head: list[str], source_language: str, target_language: str) -> bool:
+    """Whether a TSV file's writer added the quotes, as a quoted header or a wholly quoted table shows."""
+    cells = [cell for line in head if "\t" in line for cell in line.strip().split("\t") if cell]
+    return (len(cells) > 2 and all(map(_QUOTED.fullmatch, cells))) or any(
+        head[number - 1].lstrip().startswith('"') and names_both_sides(row, source_language, target_language)
+        for number, row in _sample(head, "\t")
     )
 
 

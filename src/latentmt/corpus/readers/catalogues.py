@@ -43,7 +43,9 @@ def _forms(entry: Any) -> Iterator[Pair]:
 
 def _checked_lines(path: Path, encoding: str) -> Iterator[str]:
     """polib would accept an unterminated string, corrupt a numeric escape and break a line at U+2028."""
-    for number, raw in enumerate(file_lines(path, encoding), 1):
+    # A CR is never part of a string, which would spell it \r.
+    lines = (part for line in file_lines(path, encoding) for part in line.split("\r"))
+    for number, raw in enumerate(lines, 1):
         line = " ".join(raw.splitlines()).strip()
         if line and not line.startswith("#") and not _STRING_LINE.fullmatch(line):
             raise LatentMTError(
