@@ -1,1 +1,1 @@
-"""Non-autoregressive neural machine translation with continuous latent variables."""
+"""Non-autoregressive translation with continuous latent variables."""

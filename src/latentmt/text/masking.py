@@ -9,9 +9,8 @@ from latentmt.text.casing import is_capitals
 from latentmt.text.characters import TYPED_WORD
 from latentmt.text.normalise import normalise
 from latentmt.text.spans import TAG_KINDS, Span
-from latentmt.text.symbols import SYMBOLS, Kind, symbol
+from latentmt.text.symbols import SYMBOL, Kind, symbol
 
-SYMBOL = re.compile(f"[{SYMBOLS}]")
 _MAX_JOINED_CHARACTERS = 4096  # joining copies text, which must not grow quadratic
 
 

@@ -14,7 +14,7 @@ from latentmt.text.characters import symbols_of
 from latentmt.text.edges import list_marks, peel
 from latentmt.text.glossary import Glossary
 from latentmt.text.languages import language_name
-from latentmt.text.masking import SYMBOL, add_unknown, mask, merge_touching, unmask
+from latentmt.text.masking import add_unknown, mask, merge_touching, unmask
 from latentmt.text.normalise import normalise
 from latentmt.text.numbers import NumberLocaliser
 from latentmt.text.placement import Slot
@@ -23,7 +23,7 @@ from latentmt.text.sentences import halve, split_sentences
 from latentmt.text.slots import assign_symbols
 from latentmt.text.spans import TAG_KINDS, Span, find_spans
 from latentmt.text.subwords import UNKNOWN, Subwords
-from latentmt.text.symbols import Kind
+from latentmt.text.symbols import SYMBOL, Kind
 
 # One sentence of Latin letters, with no span, edge or odd character in it.
 _PLAIN = re.compile(

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from latentmt.text.masking import SYMBOL
 from latentmt.text.placement import Slot, place_slots
 from latentmt.text.spacing import free_words, render
 from latentmt.text.subwords import Subwords
+from latentmt.text.symbols import SYMBOL
 
 
 @dataclass(slots=True)

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from functools import cache
 
 from latentmt.text.characters import SPACED, symbols_of
-from latentmt.text.masking import SYMBOL
 from latentmt.text.placement import Item, Slot
 from latentmt.text.spans import TAG_KINDS
-from latentmt.text.symbols import SYMBOLS, Kind
+from latentmt.text.symbols import SYMBOL, SYMBOLS, Kind
 
 _OPENS, _CLOSES = symbols_of(Kind.OPEN), symbols_of(Kind.CLOSE)
 _SYMBOLS_IN_WORD = re.compile(rf"(?<!\w)\w++(?:[{SYMBOLS}]++\w++)++")

@@ -1,5 +1,6 @@
 """The slot symbols: vocabulary entries that stand in for text which must survive unchanged."""
 
+import re
 from enum import IntEnum
 
 SYMBOLS_PER_KIND = 4
@@ -25,3 +26,4 @@ def symbol(kind: Kind, index: int) -> str:
 
 
 SYMBOLS = "".join(symbol(kind, index) for kind in Kind for index in range(SYMBOLS_PER_KIND))
+SYMBOL = re.compile(f"[{SYMBOLS}]")

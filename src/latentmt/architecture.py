@@ -1,0 +1,46 @@
+"""The sizes of the networks: what recipes set, models record and both engines need. No PyTorch."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+MAX_POSITIONS = 1024
+LENGTH_CLASSES = 100  # for m - n in [-50, 49]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What all the networks of a model share, so that one can start from another's weights."""
+
+    width: int
+    feed_forward: int
+    heads: int
+
+
+@dataclass(frozen=True)
+class Depth:
+    encoder_layers: int
+    decoder_layers: int
+
+
+@dataclass(frozen=True)
+class LatentLayout(Depth):
+    cross_attention: bool
+    latent_size: int
+    output: Literal["ctc", "length"]
+    upsampling: float
+
+    def ctc_length(self, source_length: int) -> int:
+        """m = ceil(r n) + 2: the constant gives short inputs room."""
+        return math.ceil(self.upsampling * source_length) + 2
+
+
+@dataclass(frozen=True)
+class RefinerLayout:
+    layers: int
+    step_size: float
+
+
+def longest_output(source_length: int) -> int:
+    """Where an autoregressive search gives up on a sentence that will not end."""
+    return 2 * source_length + 10

@@ -1,0 +1,1 @@
+"""What inference needs from a model, on ONNX Runtime and on PyTorch."""

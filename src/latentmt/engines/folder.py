@@ -1,0 +1,85 @@
+"""A model folder and its description, `model.json`."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal
+
+from latentmt.architecture import Depth, LatentLayout, RefinerLayout, Shape
+from latentmt.errors import LatentMTError
+from latentmt.files import read_json, write_json
+from latentmt.schema import from_table
+
+FORMAT = 1
+DESCRIPTION = "model.json"
+PACKAGED_MODEL = Path(__file__).parents[1] / "starter"
+
+
+@dataclass(frozen=True)
+class Description:
+    source_language: str
+    target_language: str
+    pieces: int
+    max_pieces: int
+    shape: Shape
+    teacher: Depth
+    latent: LatentLayout
+    score: RefinerLayout | None
+    energy: RefinerLayout | None
+    cmlm: Depth | None
+    shallow: Depth | None
+    default_refinement: Literal["none", "delta", "score"] = "none"
+    temperature: float = 1.0
+
+
+class ModelFolder:
+    """The model in a model folder or a finished run; by default, the one in the package."""
+
+    def __init__(self, location: str | Path | None = None) -> None:
+        self.location = PACKAGED_MODEL if location is None else Path(location)
+        self.path = self.location if (self.location / DESCRIPTION).is_file() else self.location / "model"
+        if not (self.path / DESCRIPTION).is_file():
+            if (self.location / "recipe.json").is_file():
+                raise LatentMTError(f"The run {location} is not finished. Run its train command again.")
+            raise LatentMTError(
+                f"{self.location} is not a model: there is no {DESCRIPTION}. Give a folder that train wrote."
+            )
+        self.description = _read_description(self.path / DESCRIPTION)
+
+    def file(self, name: str) -> Path:
+        if not (self.path / name).is_file():
+            raise self.damaged(name, "is missing")
+        return self.path / name
+
+    def damaged(self, name: str, fault: str = "is damaged") -> LatentMTError:
+        return LatentMTError(f"{self.path / name} {fault}. Restore the model from a copy, or train it again.")
+
+    def has_weights(self, network: str) -> bool:
+        return (self.path / f"{network}.safetensors").is_file()
+
+    def weights(self, network: str) -> Path:
+        """The file from which PyTorch loads a network."""
+        if not self.has_weights(network):
+            raise LatentMTError(
+                f"This needs the {network} network's PyTorch weights, and {self.path} has none. "
+                "The packaged model's are in the checkout: give models/starter-en-de as the model."
+            )
+        return self.path / f"{network}.safetensors"
+
+
+def write_description(folder: Path, description: Description) -> None:
+    write_json(folder / DESCRIPTION, {"format": FORMAT, **asdict(description)})
+
+
+def _read_description(path: Path) -> Description:
+    table = read_json(path)
+    version = table.pop("format", None) if isinstance(table, dict) else None
+    if isinstance(version, int) and version > FORMAT:
+        raise LatentMTError(
+            f"{path} has format {version}, and this release reads {FORMAT}. Upgrade latentmt."
+        )
+    try:
+        if version != FORMAT:
+            raise LatentMTError("It names no known format.")
+        return from_table(Description, table)
+    except LatentMTError as error:
+        raise LatentMTError(f"{path} is damaged. {error} Restore it from a copy.") from None

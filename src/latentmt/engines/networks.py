@@ -1,0 +1,51 @@
+"""Building a model's PyTorch networks, and loading their weights."""
+
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+
+from latentmt.engines.folder import Description
+from latentmt.errors import LatentMTError
+from latentmt.models.cmlm import MaskedModel
+from latentmt.models.latent import LatentModel
+from latentmt.models.refiners import EnergyNetwork, ScoreNetwork
+from latentmt.models.transformer import Transformer
+
+_TRANSLATORS: dict[str, Any] = {
+    "teacher": Transformer,
+    "shallow": Transformer,
+    "latent": LatentModel,
+    "cmlm": MaskedModel,
+}
+_REFINERS = {"score": ScoreNetwork, "energy": EnergyNetwork}
+
+
+def checked_device(name: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise LatentMTError(
+            "PyTorch finds no CUDA device. Use --device cpu, or install a CUDA build of PyTorch."
+        )
+    return torch.device(name)
+
+
+def build_network(name: str, description: Description, dropout: float = 0.0) -> Any:
+    """The network of that name, with random weights."""
+    layout = getattr(description, name)
+    if name in _REFINERS:
+        return _REFINERS[name](description.shape, description.latent.latent_size, layout)
+    return _TRANSLATORS[name](description.pieces, description.shape, layout, dropout)
+
+
+def load_weights(network: torch.nn.Module, path: Path) -> None:
+    try:
+        network.load_state_dict(safetensors.torch.load_file(path))
+    except (safetensors.SafetensorError, RuntimeError):
+        raise LatentMTError(f"{path} is damaged, or belongs to a network of another size.") from None
+
+
+def load_network(name: str, description: Description, path: Path) -> Any:
+    network = build_network(name, description)
+    load_weights(network, path)
+    return network.eval().requires_grad_(False)

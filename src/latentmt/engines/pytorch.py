@@ -1,0 +1,88 @@
+"""The engine on PyTorch: float32, any device, every method."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from latentmt.engines.protocol import Encoded, Latents, Pieces, collapse, padded
+from latentmt.models.latent import Gaussian, LatentModel
+from latentmt.models.layers import length_mask
+from latentmt.models.refiners import Refiner
+from latentmt.models.transformer import Transformer
+from latentmt.text.subwords import PAD
+
+
+@dataclass
+class TorchEngine:
+    latent: LatentModel
+    score: Refiner | None = None
+    energy: Refiner | None = None
+    teacher: Transformer | None = None
+
+    def tensor(self, values: object) -> Tensor:
+        return torch.as_tensor(values, device=self.latent.embedding.table.device)
+
+    def states(self, source: Encoded, candidates: int) -> tuple[Tensor, Tensor]:
+        """h and its mask, with a row for each candidate."""
+        h, mask = source.state
+        return h.expand(candidates, -1, -1), mask.expand(candidates, -1)
+
+    def one_pass(self, sentence: Pieces) -> Pieces:
+        source = self.encode(sentence)
+        return self.decode(source, source.mean)[0]
+
+    def encode(self, sentence: Pieces) -> Encoded:
+        return self.encode_batch(self.tensor([sentence]))
+
+    @torch.no_grad()
+    def encode_batch(self, sentences: Tensor) -> Encoded:
+        h, mask = self.latent.encode(sentences)
+        prior = self.latent.prior(h)
+        return Encoded(prior.mean.cpu().numpy(), prior.std.cpu().numpy(), (h, mask))
+
+    def decode(self, source: Encoded, z: Latents) -> list[Pieces]:
+        logits, real = self._logits(source, z)
+        # NumPy's argmax is vectorised on a CPU, and PyTorch's is not.
+        best = logits.argmax(dim=-1) if logits.is_cuda else self.tensor(logits.numpy().argmax(axis=-1))
+        return [collapse(row) for row in best.masked_fill(~real, PAD).tolist()]
+
+    def decode_scored(self, source: Encoded, z: Latents) -> tuple[list[Pieces], list[float]]:
+        logits, real = self._logits(source, z)
+        scores, best = logits.log_softmax(dim=-1).max(dim=-1)
+        outputs = [collapse(row) for row in best.masked_fill(~real, PAD).tolist()]
+        return outputs, (scores * real).sum(dim=1).tolist()
+
+    @torch.no_grad()
+    def _logits(self, source: Encoded, z: Latents) -> tuple[Tensor, Tensor]:
+        h, mask = self.states(source, len(z))
+        u = self.latent.join(h, self.tensor(z))
+        lengths = self.latent.output_lengths(u, mask)
+        return self.latent.embedding.logits(self.latent.decode(u, mask, lengths)).float(), length_mask(
+            lengths
+        )
+
+    @torch.no_grad()
+    def posterior(self, source: Encoded, outputs: list[Pieces]) -> Gaussian:
+        return self.latent.posterior(*self.states(source, len(outputs)), self.tensor(padded(outputs)))
+
+    def posterior_mean(self, source: Encoded, outputs: list[Pieces]) -> Latents:
+        return self.posterior(source, outputs).mean.cpu().numpy()
+
+    def score_move(self, source: Encoded, z: Latents) -> Latents:
+        return self._move(self.score, source, z)
+
+    def energy_move(self, source: Encoded, z: Latents) -> Latents:
+        return self._move(self.energy, source, z)
+
+    @torch.no_grad()
+    def _move(self, refiner: Refiner | None, source: Encoded, z: Latents) -> Latents:
+        assert refiner is not None
+        return (refiner.step_size * refiner(*self.states(source, len(z)), self.tensor(z))).cpu().numpy()
+
+    @torch.no_grad()
+    def teacher_scores(self, sentence: Pieces, outputs: list[Pieces]) -> list[float]:
+        assert self.teacher is not None
+        return self.teacher.mean_log_probability(
+            self.tensor([sentence]), self.tensor(padded(outputs))
+        ).tolist()

@@ -1,0 +1,1 @@
+"""The inference rules, each written once over the engine protocol."""

@@ -1,0 +1,54 @@
+"""Muon on the hidden matrices and AdamW on the rest, under one schedule."""
+
+import torch
+from torch import Tensor, nn
+
+from latentmt.training.muon import Muon
+from latentmt.training.recipe import Schedule
+
+HOLD_UNTIL = 0.4  # share of training after which the rate falls
+
+
+class Optimiser:
+    def __init__(self, network: nn.Module, schedule: Schedule) -> None:
+        self._schedule = schedule
+        hidden, other_matrices, vectors = [], [], []
+        for name, parameter in network.named_parameters():
+            if parameter.ndim < 2:
+                vectors.append(parameter)
+            else:
+                (hidden if ".layers." in name else other_matrices).append(parameter)
+        self._parts = [
+            Muon(hidden, schedule.weight_decay),
+            torch.optim.AdamW(
+                [{"params": other_matrices}, {"params": vectors, "weight_decay": 0.0}],
+                betas=(0.9, 0.98),
+                weight_decay=schedule.weight_decay,
+                fused=True,
+            ),
+        ]
+
+    def step(self, step: int, progress: float) -> None:
+        """Warm up, hold, then fall linearly to 0."""
+        factor = min(1, (step + 1) / (self._schedule.warmup + 1), (1 - progress) / (1 - HOLD_UNTIL))
+        for part in self._parts:
+            for group in part.param_groups:
+                group["lr"] = factor * self._schedule.learning_rate
+            part.step()
+            part.zero_grad()
+
+    def tensors(self) -> dict[str, Tensor]:
+        return {
+            f"{number}.{index}.{key}": tensor
+            for number, part in enumerate(self._parts)
+            for index, state in part.state_dict()["state"].items()
+            for key, tensor in state.items()
+        }
+
+    def restore(self, tensors: dict[str, Tensor]) -> None:
+        states: list[dict[int, dict[str, Tensor]]] = [{} for _ in self._parts]
+        for name, tensor in tensors.items():
+            number, index, key = name.split(".")
+            states[int(number)].setdefault(int(index), {})[key] = tensor
+        for part, state in zip(self._parts, states, strict=True):
+            part.load_state_dict(part.state_dict() | {"state": state})

@@ -1,0 +1,89 @@
+"""What the user sees of a run: its log, its progress bars and its TensorBoard curves."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import fmean
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
+
+log = logging.getLogger("latentmt")
+_console = Console(stderr=True)
+_LINE_SECONDS = 60
+
+
+class _ConsoleHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warning = "Warning: " if record.levelno >= logging.WARNING else ""
+        _console.out(warning + record.getMessage(), highlight=False)
+
+
+class _FileHandler(logging.FileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        raise  # a full disk ends the run with one message, not with logging's traceback
+
+
+@contextmanager
+def logging_to(path: Path) -> Iterator[None]:
+    handlers = _ConsoleHandler(), _FileHandler(path, encoding="utf-8")
+    handlers[1].setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    log.setLevel(logging.INFO)
+    log.handlers += handlers
+    try:
+        yield
+    finally:
+        for handler in handlers:
+            log.removeHandler(handler)
+            handler.close()
+
+
+@contextmanager
+def progress_bar(name: str, shown: bool) -> Iterator[Callable[[int, int | None], None]]:
+    """Gives a function of (done, total). Where there is no terminal, a line a minute stands in for the bar."""
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(
+        *columns, console=_console, transient=True, disable=not (shown and _console.is_terminal)
+    ) as bar:
+        task = bar.add_task(name, total=None)
+        last_line = time.monotonic()
+
+        def update(done: int, total: int | None) -> None:
+            nonlocal last_line
+            bar.update(task, completed=done, total=total)
+            if shown and not _console.is_terminal and time.monotonic() - last_line > _LINE_SECONDS:
+                last_line, left = time.monotonic(), bar.tasks[0].time_remaining
+                _console.out(
+                    f"{name}: {done:,}" + (f" of {total:,}, {left / 60:.1f} min left" if left else "")
+                )
+
+        yield update
+
+
+class Curves:
+    """TensorBoard scalars. Written in the caller's thread, so that a failed write is the caller's error."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "events.out.tfevents.0"
+        self._pending: dict[str, list[float]] = defaultdict(list)
+
+    def add(self, values: dict[str, float]) -> None:
+        for name, value in values.items():
+            self._pending[name].append(value)
+
+    def write(self, step: int) -> dict[str, float]:
+        """Record, and return, the mean of what was added since the last call."""
+        means = {name: fmean(values) for name, values in self._pending.items()}
+        self._pending.clear()
+        summary = Summary(value=[Summary.Value(tag=name, simple_value=mean) for name, mean in means.items()])
+        with self._path.open("ab") as file:
+            RecordWriter(file).write(
+                Event(wall_time=time.time(), step=step, summary=summary).SerializeToString()
+            )
+        return means

@@ -1,0 +1,111 @@
+"""Running stages in order: what each records, what is refused, and how a time budget is shared."""
+
+import logging
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from latentmt.errors import LatentMTError
+from latentmt.files import read_json, write_json
+from latentmt.training.machine import Machine
+
+log = logging.getLogger(__name__)
+
+Table = dict[str, Any]
+RECORD = "stage.json"
+_SAVED_WORK = ("*.safetensors", "shards/*.json")
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    inputs: tuple[str, ...]  # earlier stages
+    settings: Table  # everything else that decides the result
+    work: Callable[[Path, float | None], Table]  # (its folder, its seconds) to results; every rank calls it
+    share: float = 0.0  # its weight in a time budget
+    derived: bool = False  # quick to make again, so a change replaces it
+
+
+def read_record(folder: Path) -> Table:
+    return read_json(folder / RECORD) if (folder / RECORD).is_file() else {}
+
+
+def is_finished(folder: Path) -> bool:
+    return "results" in read_record(folder)
+
+
+def pending_stages(run: Path, stages: list[Stage]) -> list[str]:
+    """The stages that have work left. Refuses a change that would overwrite saved work."""
+    pending: list[str] = []
+    for stage in stages:
+        folder = run / stage.name
+        record = read_record(folder)
+        conflict = record and next(_conflicts(stage, record, pending), None)
+        holds_work = "results" in record or any(any(folder.glob(pattern)) for pattern in _SAVED_WORK)
+        if conflict and holds_work and not stage.derived:
+            raise LatentMTError(f"{folder} was made {conflict}. Use another --out, or delete that folder.")
+        if conflict or "results" not in record:
+            pending.append(stage.name)
+    return pending
+
+
+def _conflicts(stage: Stage, record: Table, pending: list[str]) -> Iterator[str]:
+    for key in sorted(stage.settings.keys() | record["settings"].keys()):
+        if (before := record["settings"].get(key)) != (now := stage.settings.get(key)):
+            is_flag = key.startswith("--")  # its value is a fingerprint
+            yield f"with a different {key}" if is_flag else f"with {key}={before}, not {now}"
+    for name in stage.inputs:
+        if name in pending or name not in record["inputs"]:
+            yield f"from another {name} stage"
+    if len(stage.inputs) != len(record["inputs"]):
+        yield "from other stages"
+
+
+def run_stages(
+    run: Path, stages: list[Stage], pending: list[str], minutes: float | None, machine: Machine
+) -> None:
+    if machine.is_writer:
+        for stage in stages:
+            if stage.name not in pending:
+                log.info(f"{stage.name}: finished already.")
+            elif stage.derived:
+                (run / stage.name / RECORD).unlink(missing_ok=True)
+    for stage in stages:
+        if stage.name in pending:
+            _run_stage(run, stage, stages, minutes, machine)
+
+
+def _run_stage(run: Path, stage: Stage, stages: list[Stage], minutes: float | None, machine: Machine) -> None:
+    folder, started = run / stage.name, time.monotonic()
+    record = {"inputs": stage.inputs, "settings": stage.settings}
+
+    def begin() -> float | None:
+        if not stage.derived:
+            if read_record(folder).get("settings", stage.settings) != stage.settings:
+                shutil.rmtree(folder)  # an attempt that saved nothing
+            folder.mkdir(exist_ok=True)
+            for leftover in [*folder.glob(".*.partial"), *folder.glob("shards/.*.partial")]:
+                shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
+            write_json(folder / RECORD, record)
+        return None if minutes is None else _seconds_for(stage, stages, run, 60 * minutes)
+
+    results = stage.work(folder, machine.agreed(begin))
+    results = {"seconds": round(time.monotonic() - started, 1), **results}
+    machine.agreed(lambda: write_json(folder / RECORD, record | {"results": results}))
+
+
+def _seconds_for(stage: Stage, stages: list[Stage], run: Path, budget: float) -> float:
+    """A stage's share of what is left of the budget."""
+    if not stage.share:
+        return 0.0
+    results = [read_record(run / other.name).get("results") for other in stages]
+    done = sum(other.share for other, result in zip(stages, results, strict=True) if result)
+    to_do = sum(other.share for other in stages) - done
+    if done and any((run / other.name).exists() for other in stages if other.derived):
+        return budget * stage.share / done  # added to a finished run, at the rate that the others had
+    left = budget - sum(result["seconds"] for result in results if result)
+    # Slow preparation must not leave the training with nothing.
+    return stage.share * max(left / to_do, budget / (done + to_do) / 2)
