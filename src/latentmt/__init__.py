@@ -1,1 +1,17 @@
 """Non-autoregressive translation with continuous latent variables."""
+
+from latentmt.api import evaluate, train, translate_file
+from latentmt.errors import LatentMTError
+from latentmt.text.glossary import Glossary
+from latentmt.translator import Alternative, Translation, Translator
+
+__all__ = [
+    "Alternative",
+    "Glossary",
+    "LatentMTError",
+    "Translation",
+    "Translator",
+    "evaluate",
+    "train",
+    "translate_file",
+]

@@ -44,3 +44,9 @@ class RefinerLayout:
 def longest_output(source_length: int) -> int:
     """Where an autoregressive search gives up on a sentence that will not end."""
     return 2 * source_length + 10
+
+
+def most_positions(max_pieces: int, layout: LatentLayout) -> int:
+    """The longest sequence that any network of a model meets, an end mark included."""
+    predicted = max_pieces + LENGTH_CLASSES // 2
+    return 1 + max(longest_output(max_pieces), layout.ctc_length(max_pieces), predicted)

@@ -6,9 +6,9 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import webencodings
 
@@ -16,6 +16,7 @@ from latentmt.errors import LatentMTError
 
 MAX_LINE_CHARACTERS = 2_000_000
 _READ_BYTES = 1 << 16
+_BATCH_LINES = 1024
 
 
 def read_lines(stream: BufferedIOBase, name: str, encoding: str = "utf-8") -> Iterator[str]:
@@ -46,6 +47,38 @@ def read_lines(stream: BufferedIOBase, name: str, encoding: str = "utf-8") -> It
         yield pending.removesuffix("\r")
 
 
+class _Arrivals(BufferedIOBase):
+    """A stream that knows whether its next line can be read without waiting."""
+
+    def __init__(self, stream: BufferedIOBase) -> None:
+        self._stream, self._arrived, self._last_line_end = stream, BytesIO(), -1
+
+    def readline(self, size: int | None = -1, /) -> bytes:
+        if not (line := self._arrived.readline()):
+            data = self._stream.read1(_READ_BYTES)
+            self._arrived, self._last_line_end = BytesIO(data), data.rfind(b"\n")
+            line = self._arrived.readline()
+        return line
+
+    def holds_a_line(self) -> bool:
+        return self._arrived.tell() <= self._last_line_end
+
+
+def read_batches(stream: BufferedIOBase, name: str, encoding: str = "utf-8") -> Iterator[list[str]]:
+    """As `read_lines`, with the lines that arrive together in one list, for threads to share."""
+    arrivals, batch = _Arrivals(stream), []
+    try:
+        for line in read_lines(arrivals, name, encoding):
+            batch.append(line)
+            if not arrivals.holds_a_line() or len(batch) == _BATCH_LINES:
+                yield batch
+                batch = []
+    except LatentMTError:
+        yield batch  # the lines before a bad one are good
+        raise
+    yield batch
+
+
 def _checked(line: str, name: str, number: int) -> str:
     if "\0" in line:
         raise LatentMTError(
@@ -71,6 +104,32 @@ def written_aside(path: Path) -> Iterator[Path]:
         if aside.is_dir():
             shutil.rmtree(aside)
         aside.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a place that cannot take a file, before the work of making it is done."""
+    if path.is_dir():
+        raise LatentMTError(f"{path} is a folder. Name a file to write.")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise LatentMTError(
+            f"Cannot write {path}. Check that its folder exists and that you may write there."
+        )
+
+
+@contextmanager
+def text_output(path: Path, source: Path | None = None) -> Iterator[TextIO]:
+    """A file that the user named for the results of reading `source`. It appears whole or not at all."""
+    check_writable(path)
+    if path.exists() and not path.is_file():  # a device or a pipe, which must not be replaced
+        with path.open("w", encoding="utf-8", newline="") as stream:
+            yield stream
+        return
+    if source and path.exists() and path.samefile(source):
+        raise LatentMTError(f"{path} is the input too, and would be lost. Name another file to write.")
+    with written_aside(path.resolve()) as aside, aside.open("w", encoding="utf-8", newline="") as stream:
+        if path.exists():
+            shutil.copymode(path, aside)
+        yield stream
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,5 +1,6 @@
 """A model folder and its description, `model.json`."""
 
+import zlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
@@ -8,9 +9,12 @@ from latentmt.architecture import Depth, LatentLayout, RefinerLayout, Shape
 from latentmt.errors import LatentMTError
 from latentmt.files import read_json, write_json
 from latentmt.schema import from_table
+from latentmt.text.pipeline import TextPipeline
+from latentmt.text.subwords import Subwords
 
 FORMAT = 1
 DESCRIPTION = "model.json"
+STUDENT_WEIGHTS, TEACHER_WEIGHTS = "student.bin", "teacher.bin"
 PACKAGED_MODEL = Path(__file__).parents[1] / "starter"
 
 
@@ -30,6 +34,10 @@ class Description:
     default_refinement: Literal["none", "delta", "score"] = "none"
     temperature: float = 1.0
 
+    @property
+    def refinements(self) -> list[str]:
+        return ["none", "delta", *(name for name in ("energy", "score") if getattr(self, name))]
+
 
 class ModelFolder:
     """The model in a model folder or a finished run; by default, the one in the package."""
@@ -43,15 +51,23 @@ class ModelFolder:
             raise LatentMTError(
                 f"{self.location} is not a model: there is no {DESCRIPTION}. Give a folder that train wrote."
             )
-        self.description = _read_description(self.path / DESCRIPTION)
+        self.description, self._checksums = _read_description(self.path / DESCRIPTION)
 
     def file(self, name: str) -> Path:
-        if not (self.path / name).is_file():
-            raise self.damaged(name, "is missing")
-        return self.path / name
+        """The path of one of the model's files, once it is known to be whole."""
+        path = self.path / name
+        if not path.is_file() or _checksum(path) != self._checksums.get(name):
+            fault = "damaged" if path.is_file() else "missing"
+            raise LatentMTError(f"{path} is {fault}. Restore the model from a copy, or train it again.")
+        return path
 
-    def damaged(self, name: str, fault: str = "is damaged") -> LatentMTError:
-        return LatentMTError(f"{self.path / name} {fault}. Restore the model from a copy, or train it again.")
+    def subwords(self) -> Subwords:
+        return Subwords(self.file("subwords.model"))
+
+    def pipeline(self) -> TextPipeline:
+        description = self.description
+        languages = description.source_language, description.target_language
+        return TextPipeline(self.subwords(), self.file("casing.txt"), *languages, description.max_pieces)
 
     def has_weights(self, network: str) -> bool:
         return (self.path / f"{network}.safetensors").is_file()
@@ -63,14 +79,20 @@ class ModelFolder:
                 f"This needs the {network} network's PyTorch weights, and {self.path} has none. "
                 "The packaged model's are in the checkout: give models/starter-en-de as the model."
             )
-        return self.path / f"{network}.safetensors"
+        return self.file(f"{network}.safetensors")
 
 
 def write_description(folder: Path, description: Description) -> None:
-    write_json(folder / DESCRIPTION, {"format": FORMAT, **asdict(description)})
+    """Describe the model whose other files are in `folder`."""
+    checksums = {path.name: _checksum(path) for path in sorted(folder.iterdir()) if path.name != DESCRIPTION}
+    write_json(folder / DESCRIPTION, {"format": FORMAT, **asdict(description), "crc32": checksums})
 
 
-def _read_description(path: Path) -> Description:
+def _checksum(path: Path) -> int:
+    return zlib.crc32(path.read_bytes())
+
+
+def _read_description(path: Path) -> tuple[Description, dict[str, int]]:
     table = read_json(path)
     version = table.pop("format", None) if isinstance(table, dict) else None
     if isinstance(version, int) and version > FORMAT:
@@ -80,6 +102,8 @@ def _read_description(path: Path) -> Description:
     try:
         if version != FORMAT:
             raise LatentMTError("It names no known format.")
-        return from_table(Description, table)
+        if not isinstance(checksums := table.pop("crc32", None), dict):
+            raise LatentMTError("It has no checksums.")
+        return from_table(Description, table), checksums
     except LatentMTError as error:
         raise LatentMTError(f"{path} is damaged. {error} Restore it from a copy.") from None

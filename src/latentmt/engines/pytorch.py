@@ -1,10 +1,14 @@
-"""The engine on PyTorch: float32, any device, every method."""
+"""The engine on PyTorch: every method, in float32 on a CPU and in half precision on CUDA."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
+from latentmt.engines.folder import ModelFolder
+from latentmt.engines.networks import checked_device, load_network
 from latentmt.engines.protocol import Encoded, Latents, Pieces, collapse, padded
 from latentmt.models.latent import Gaussian, LatentModel
 from latentmt.models.layers import length_mask
@@ -19,6 +23,12 @@ class TorchEngine:
     score: Refiner | None = None
     energy: Refiner | None = None
     teacher: Transformer | None = None
+    half: bool = False
+
+    @contextmanager
+    def _inferring(self) -> Iterator[None]:
+        with torch.no_grad(), torch.autocast("cuda", torch.float16) if self.half else nullcontext():
+            yield
 
     def tensor(self, values: object) -> Tensor:
         return torch.as_tensor(values, device=self.latent.embedding.table.device)
@@ -35,11 +45,11 @@ class TorchEngine:
     def encode(self, sentence: Pieces) -> Encoded:
         return self.encode_batch(self.tensor([sentence]))
 
-    @torch.no_grad()
     def encode_batch(self, sentences: Tensor) -> Encoded:
-        h, mask = self.latent.encode(sentences)
-        prior = self.latent.prior(h)
-        return Encoded(prior.mean.cpu().numpy(), prior.std.cpu().numpy(), (h, mask))
+        with self._inferring():
+            h, mask = self.latent.encode(sentences)
+            prior = self.latent.prior(h)
+            return Encoded(prior.mean.cpu().numpy(), prior.std.cpu().numpy(), (h, mask))
 
     def decode(self, source: Encoded, z: Latents) -> list[Pieces]:
         logits, real = self._logits(source, z)
@@ -53,18 +63,18 @@ class TorchEngine:
         outputs = [collapse(row) for row in best.masked_fill(~real, PAD).tolist()]
         return outputs, (scores * real).sum(dim=1).tolist()
 
-    @torch.no_grad()
     def _logits(self, source: Encoded, z: Latents) -> tuple[Tensor, Tensor]:
-        h, mask = self.states(source, len(z))
-        u = self.latent.join(h, self.tensor(z))
-        lengths = self.latent.output_lengths(u, mask)
-        return self.latent.embedding.logits(self.latent.decode(u, mask, lengths)).float(), length_mask(
-            lengths
-        )
+        with self._inferring():
+            h, mask = self.states(source, len(z))
+            u = self.latent.join(h, self.tensor(z))
+            lengths = self.latent.output_lengths(u, mask)
+            return self.latent.embedding.logits(self.latent.decode(u, mask, lengths)).float(), length_mask(
+                lengths
+            )
 
-    @torch.no_grad()
     def posterior(self, source: Encoded, outputs: list[Pieces]) -> Gaussian:
-        return self.latent.posterior(*self.states(source, len(outputs)), self.tensor(padded(outputs)))
+        with self._inferring():
+            return self.latent.posterior(*self.states(source, len(outputs)), self.tensor(padded(outputs)))
 
     def posterior_mean(self, source: Encoded, outputs: list[Pieces]) -> Latents:
         return self.posterior(source, outputs).mean.cpu().numpy()
@@ -75,14 +85,22 @@ class TorchEngine:
     def energy_move(self, source: Encoded, z: Latents) -> Latents:
         return self._move(self.energy, source, z)
 
-    @torch.no_grad()
     def _move(self, refiner: Refiner | None, source: Encoded, z: Latents) -> Latents:
-        assert refiner is not None
-        return (refiner.step_size * refiner(*self.states(source, len(z)), self.tensor(z))).cpu().numpy()
+        with self._inferring():
+            assert refiner is not None
+            return (refiner.step_size * refiner(*self.states(source, len(z)), self.tensor(z))).cpu().numpy()
 
-    @torch.no_grad()
     def teacher_scores(self, sentence: Pieces, outputs: list[Pieces]) -> list[float]:
-        assert self.teacher is not None
-        return self.teacher.mean_log_probability(
-            self.tensor([sentence]), self.tensor(padded(outputs))
-        ).tolist()
+        with self._inferring():
+            assert self.teacher is not None
+            return self.teacher.mean_log_probability(
+                self.tensor([sentence]), self.tensor(padded(outputs))
+            ).tolist()
+
+
+def load_engine(model: ModelFolder, device: str = "cpu") -> TorchEngine:
+    """Results return to the host as arrays or lists, so a call has ended on the device when it returns."""
+    place, description = checked_device(device), model.description
+    names = [name for name in ("latent", "score", "energy", "teacher") if getattr(description, name)]
+    networks = {name: load_network(name, description, model.weights(name)).to(place) for name in names}
+    return TorchEngine(**networks, half=device == "cuda")

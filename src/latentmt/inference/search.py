@@ -1,6 +1,7 @@
 """From a sentence's pieces to its ranked translations."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -12,6 +13,7 @@ from latentmt.inference.refinement import Refinement, refined
 MAX_STEPS = 64
 MAX_SAMPLES = 256
 MAX_TEMPERATURE = 10
+_RESCUE_SAMPLES = 8
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Inference:
 
 class Candidate(NamedTuple):
     pieces: Pieces
-    score: float | None  # mean log-probability of a piece; only a search computes it
+    score: float = math.nan  # mean log-probability of a piece; only a search computes it
 
 
 def infer(engine: Engine, sentence: Pieces, inference: Inference) -> list[Candidate]:
@@ -46,10 +48,15 @@ def infer(engine: Engine, sentence: Pieces, inference: Inference) -> list[Candid
     if inference.samples > 1:
         return latent_search(engine, sentence, inference)
     if inference.refine == "none":
-        return [Candidate(engine.one_pass(sentence), None)]
-    source = engine.encode(sentence)
-    z = refined(engine, source, source.mean, inference.refine, inference.steps)
-    return [Candidate(engine.decode(source, z)[0], None)]
+        output = engine.one_pass(sentence)
+    else:
+        source = engine.encode(sentence)
+        (output,) = engine.decode(
+            source, refined(engine, source, source.mean, inference.refine, inference.steps)
+        )
+    if not output:  # CTC wrote only blanks, and a sentence must not vanish
+        return latent_search(engine, sentence, replace(inference, samples=_RESCUE_SAMPLES))[:1]
+    return [Candidate(output)]
 
 
 def draw_latents(source: Encoded, inference: Inference) -> Latents:

@@ -16,11 +16,13 @@ from latentmt.corpus.store import TokenStore
 from latentmt.engines.ctranslate import Autoregressive, convert_transformer
 from latentmt.engines.folder import Description
 from latentmt.engines.networks import build_network, load_network, load_weights
+from latentmt.engines.shortlist import learn_shortlist
 from latentmt.schema import narrowed
 from latentmt.text.subwords import Subwords
 from latentmt.training.checkpoints import CHECKPOINT, WEIGHTS
 from latentmt.training.data import Data
 from latentmt.training.distil import distil, read_shards, translate_in_shards
+from latentmt.training.export.model import export_model
 from latentmt.training.loop import Trainer
 from latentmt.training.machine import Machine
 from latentmt.training.objectives import EvidenceLowerBound, ImitateDelta, MaskedPieces, NextPiece, Objective
@@ -195,13 +197,14 @@ class Plan:
         return MaskedPieces(network, settings) if name == "cmlm" else NextPiece(network, settings)
 
     def _export(self, folder: Path, _: float | None) -> Table:
-        from latentmt.training.export import export_model
-
         def export() -> Table:
             names = ["teacher", "latent", *(name for name in _OPTIONAL if getattr(self.recipe, name).enabled)]
             weights = {name: self.run / name / WEIGHTS for name in names}
-            corpus, shortlist = self.run / "corpus", self.recipe.shortlist
-            results = export_model(folder, self._description(), weights, corpus, self._distilled(), shortlist)
+            corpus, description = self.run / "corpus", self._description()
+            shortlist = learn_shortlist(
+                self._distilled(), description.pieces, **asdict(self.recipe.shortlist)
+            )
+            results = export_model(folder, description, weights, shortlist, corpus, self._validation())
             for name in names:
                 (self.run / name / CHECKPOINT).unlink(missing_ok=True)
             return results
@@ -244,4 +247,9 @@ class Plan:
         return Subwords(self.run / "corpus" / "subwords.model")
 
     def _validation(self) -> Validation:
-        return Validation(self.run / "corpus", self.recipe.corpus.max_pieces, self.machine.device)
+        return Validation(
+            self.run / "corpus",
+            self.recipe.corpus.max_pieces,
+            self.training.target_language,
+            self.machine.device,
+        )

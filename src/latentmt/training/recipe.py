@@ -1,13 +1,13 @@
 """Typed settings, read from TOML. `recipes/small.toml` explains each one."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
-from latentmt.architecture import MAX_POSITIONS, Depth, LatentLayout, RefinerLayout, Shape, longest_output
+from latentmt.architecture import MAX_POSITIONS, Depth, LatentLayout, RefinerLayout, Shape, most_positions
 from latentmt.corpus.prepare import CorpusSettings
 from latentmt.errors import LatentMTError
 from latentmt.schema import from_table
@@ -88,17 +88,16 @@ class Recipe:
     shortlist: ShortlistSettings
 
 
-def load_recipe(name: str, overrides: Iterable[str] = (), inherited: Table | None = None) -> Recipe:
-    """The default recipe, overlaid by the named one, by what an earlier model fixes, and by KEY=VALUE."""
+def load_recipe(name: str, changes: Mapping[str, object], inherited: Table | None = None) -> Recipe:
+    """The default recipe, overlaid by the named one, by what an earlier model fixes, and by `changes`."""
     table = _read(_BUILT_IN / "small.toml")
-    for layer in (_read(_locate(name)), inherited or {}, *map(_parse_override, overrides)):
+    for layer in (_read(_locate(name)), inherited or {}, *map(_nested, changes, changes.values())):
         table = _merged(table, layer)
     recipe = from_table(Recipe, table)
     _check_ranges(table)
     if recipe.shape.width % (2 * recipe.shape.heads):
         raise LatentMTError("shape.width must be a multiple of twice shape.heads.")
-    longest = recipe.corpus.max_pieces
-    if max(longest_output(longest), recipe.latent.ctc_length(longest)) >= MAX_POSITIONS:
+    if most_positions(recipe.corpus.max_pieces, recipe.latent) > MAX_POSITIONS:
         raise LatentMTError(f"Outputs could pass {MAX_POSITIONS} pieces. Lower corpus.max_pieces.")
     if recipe.subwords.size > 1 << 16:
         raise LatentMTError(f"subwords.size can be {1 << 16} at most.")
@@ -122,17 +121,9 @@ def _read(path: Path) -> Table:
         raise LatentMTError(f"{path} is not TOML in UTF-8: {error}.") from None
 
 
-def _parse_override(text: str) -> Table:
-    key, equals, written = (part.strip() for part in text.partition("="))
-    if not equals:
-        raise LatentMTError(f"--set takes KEY=VALUE, such as teacher.steps=500, not {text!r}.")
-    try:
-        value = tomllib.loads(f"value = {written}")["value"]
-    except tomllib.TOMLDecodeError:
-        value = written  # a word needs no quotes
-    for part in reversed(key.split(".")):
-        value = {part: value}
-    return value
+def _nested(key: str, value: Any) -> Table:
+    section, dot, rest = key.partition(".")
+    return {section: _nested(rest, value) if dot else value}
 
 
 def _merged(base: Table, changes: Table) -> Table:

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -30,7 +30,7 @@ def run_training(
     validation: Data,
     run: Path,
     recipe_name: str,
-    overrides: Sequence[str],
+    changes: Mapping[str, object],
     minutes: float | None,
     teacher: str | None,
     init: str | Path | None,
@@ -40,7 +40,7 @@ def run_training(
         raise LatentMTError(f"--minutes must be above 0, not {minutes}.")
     pretrained = teacher if teacher and not is_own_folder(teacher) else None
     origin, inherited = _starting_point(None if pretrained else teacher, init, training)
-    recipe = load_recipe(recipe_name, overrides, inherited)
+    recipe = load_recipe(recipe_name, changes, inherited)
     machine = Machine(device, recipe.precision)
     plan = Plan(run, recipe, training, validation, machine, origin, pretrained)
     with ExitStack() as held:

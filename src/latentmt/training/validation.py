@@ -8,6 +8,7 @@ from torch import Tensor
 
 from latentmt.engines.protocol import Pieces, padded
 from latentmt.files import read_json
+from latentmt.text.languages import language_name
 from latentmt.text.subwords import Subwords
 
 _MAX_PAIRS = 2000
@@ -17,13 +18,14 @@ _BATCH = 100
 class Validation:
     """The corpus stage's validation pairs as the networks see them, in batches of like length."""
 
-    def __init__(self, corpus: Path, max_pieces: int, device: torch.device) -> None:
+    def __init__(self, corpus: Path, max_pieces: int, target_language: str, device: torch.device) -> None:
         self._subwords = subwords = Subwords(corpus / "subwords.model")
         pairs = [
             (subwords.encode(pair["source"])[:max_pieces], subwords.encode(pair["target"])[:max_pieces], pair)
             for pair in read_json(corpus / "validation.json")[:_MAX_PAIRS]
         ]
         sources, targets, texts = zip(*sorted(pairs, key=lambda pair: len(pair[0])), strict=True)
+        self.sources: list[Pieces] = list(sources)
         self.batches: list[tuple[Tensor, list[Pieces]]] = [
             (
                 torch.as_tensor(padded([*sources[at : at + _BATCH]]), device=device),
@@ -31,7 +33,12 @@ class Validation:
             )
             for at in range(0, len(pairs), _BATCH)
         ]
-        self._scorer = BLEU(references=[[pair["target"] for pair in texts]], force=True)
+        unspaced = language_name(target_language) in ("Chinese", "Japanese")
+        self._scorer = BLEU(
+            references=[[pair["target"] for pair in texts]],
+            force=True,
+            tokenize="char" if unspaced else "13a",
+        )
 
     def bleu(self, outputs: list[list[Pieces]]) -> float:
         """`outputs` has a list for each batch."""

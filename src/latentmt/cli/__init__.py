@@ -1,0 +1,55 @@
+"""The `latentmt` command."""
+
+import errno
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import typer
+
+from latentmt.cli.evaluate import evaluate
+from latentmt.cli.inspect import inspect
+from latentmt.cli.serve import serve
+from latentmt.cli.train import train
+from latentmt.cli.translate import translate
+from latentmt.errors import LatentMTError
+
+app = typer.Typer(
+    help="Fast non-autoregressive translation with continuous latent variables.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (translate, train, evaluate, inspect, serve):
+    app.command()(command)
+
+
+def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that half-written files go
+    try:
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="latentmt", standalone_mode=False))
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()}\nSee latentmt COMMAND --help.", 2)
+    except LatentMTError as error:
+        _fail(str(error))
+    except OSError as error:
+        remedy = (
+            "Free some space"
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+            else "Check the path"
+        )
+        _fail(
+            f"{error.filename or 'Cannot go on'}: {error.strerror or error}. {remedy}, and run the command again."
+        )
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    print(f"Error: {message}", file=sys.stderr)
+    try:
+        sys.stdout.flush()
+    except OSError:  # or Python reports the same fault again as it ends
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
