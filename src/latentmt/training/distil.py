@@ -16,6 +16,7 @@ from latentmt.engines.protocol import Pieces
 from latentmt.files import write_text
 from latentmt.text.subwords import SLOT_PIECES
 from latentmt.training.machine import Machine
+from latentmt.training.recipe import DistilSettings
 from latentmt.training.reporting import progress_bar
 
 SHARD_SENTENCES = 2000
@@ -45,18 +46,20 @@ def read_shards(folder: Path) -> Iterator[Any]:
     return chain.from_iterable(json.loads(path.read_bytes()) for path in sorted(folder.glob("*.json")))
 
 
-def distil(store: TokenStore, teacher: Autoregressive, beam: int, folder: Path, machine: Machine) -> int:
+def distil(
+    store: TokenStore, teacher: Autoregressive, settings: DistilSettings, folder: Path, machine: Machine
+) -> int:
     """Write `folder/pairs`: each distinct source once, with the teacher's translation. Returns how many."""
     keys = np.fromiter((fingerprint(repr(source).encode()) for source, _ in store), np.int64, len(store))
     distinct = np.sort(np.unique(keys, return_index=True)[1])
 
     def translate(indices: list[int]) -> list[tuple[Pieces, Pieces]]:
         pairs = [store[index] for index in indices]
-        outputs = teacher.search([source for source, _ in pairs], beam)
-        # A student that sees its teacher lose a slot learns to lose it too.
+        outputs = teacher.search([source for source, _ in pairs], settings.beam)
+        draws = np.random.default_rng(indices[0]).random(len(pairs))
         return [
-            (source, output if output and _slots(output) == _slots(reference) else reference)
-            for (source, reference), output in zip(pairs, outputs, strict=True)
+            (source, output if draw >= settings.references and _is_sound(output, reference) else reference)
+            for (source, reference), output, draw in zip(pairs, outputs, draws, strict=True)
         ]
 
     if not machine.agreed((folder / "pairs").exists):
@@ -66,5 +69,7 @@ def distil(store: TokenStore, teacher: Autoregressive, beam: int, folder: Path, 
     return len(distinct)
 
 
-def _slots(pieces: Pieces) -> Pieces:
-    return sorted(piece for piece in pieces if piece in SLOT_PIECES)
+def _is_sound(output: Pieces, reference: Pieces) -> bool:
+    """A student that sees its teacher lose a slot learns to lose it too."""
+    ours, theirs = (sorted(piece for piece in side if piece in SLOT_PIECES) for side in (output, reference))
+    return bool(output) and ours == theirs

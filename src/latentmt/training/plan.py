@@ -163,7 +163,7 @@ class Plan:
         )
         store = TokenStore(self.run / "corpus" / "pairs")
         log.info(f"distilled: translating the sources with beam {self.recipe.distil.beam}.")
-        return {"sentences": distil(store, teacher, self.recipe.distil.beam, folder, machine)}
+        return {"sentences": distil(store, teacher, self.recipe.distil, folder, machine)}
 
     def _train(self, name: str, folder: Path, seconds: float | None) -> Table:
         machine, settings = self.machine, getattr(self.recipe, name)

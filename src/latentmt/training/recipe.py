@@ -1,5 +1,6 @@
 """Typed settings, read from TOML. `recipes/small.toml` explains each one."""
 
+import math
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -63,6 +64,7 @@ class SubwordSettings:
 @dataclass(frozen=True)
 class DistilSettings:
     beam: int
+    references: float
 
 
 @dataclass(frozen=True)
@@ -135,20 +137,9 @@ def _merged(base: Table, changes: Table) -> Table:
     }
 
 
-_FRACTIONS = {"dropout", "posterior_noise"}
-_MAY_BE_ZERO = _FRACTIONS | {
-    *(
-        "seed",
-        "steps",
-        "share",
-        "warmup",
-        "weight_decay",
-        "sampled_pieces",
-        "slot_share",
-        "single_words",
-        "final_kl_budget",
-    )
-}
+_SHARES = {"dropout", "posterior_noise", "references", "slot_share"}
+_MAY_BE_ZERO = _SHARES | {"seed", "steps", "share", "warmup", "weight_decay", "sampled_pieces"}
+_MAY_BE_ZERO |= {"single_words", "final_kl_budget"}
 
 
 def _check_ranges(table: Table, prefix: str = "") -> None:
@@ -156,8 +147,8 @@ def _check_ranges(table: Table, prefix: str = "") -> None:
         if isinstance(value, dict):
             _check_ranges(value, f"{key}.")
         elif not isinstance(value, bool | str):
-            if not (value >= 0 if key in _MAY_BE_ZERO else value > 0):
+            if not (0 < value < math.inf or (value == 0 and key in _MAY_BE_ZERO)):
                 least = "0 or more" if key in _MAY_BE_ZERO else "above 0"
                 raise LatentMTError(f"The setting {prefix}{key} must be {least}, not {value}.")
-            if key in _FRACTIONS and value >= 1:
-                raise LatentMTError(f"The setting {prefix}{key} must be below 1, not {value}.")
+            if (key in _SHARES and value > 1) or (key == "dropout" and value == 1):
+                raise LatentMTError(f"The setting {prefix}{key} is a share, and cannot be {value}.")

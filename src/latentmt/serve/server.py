@@ -1,0 +1,56 @@
+"""Listening, and stopping cleanly."""
+
+import errno
+import signal
+import socket
+import sys
+
+import uvicorn
+
+from latentmt.errors import LatentMTError
+from latentmt.serve.app import create_app
+from latentmt.serve.service import Service
+from latentmt.translator import Translator
+
+MAX_CONNECTIONS = 512
+_WARM_UP = "Hello."
+
+
+def run_server(
+    translators: list[Translator], host: str, port: int, api_key: str | None, origins: list[str]
+) -> None:
+    """Serve until SIGTERM or Ctrl-C, and then finish the requests in flight."""
+    app = create_app(Service(translators), api_key, origins)
+    for translator in translators:  # loads the graphs, so that a damaged model is found now
+        translator.translate(_WARM_UP)
+        translator.translate(_WARM_UP, samples=2, rescore=True)
+    config = uvicorn.Config(
+        app,
+        http="h11",  # which limits the size of a request's head
+        ws="none",
+        access_log=False,  # a query string may hold the user's text
+        log_level="error",
+        limit_concurrency=MAX_CONNECTIONS,
+    )
+    with _listening(host, port) as listener:
+        shown = f"[{host}]" if ":" in host else host
+        # uvicorn raises the signal again once it has stopped, and being stopped is no failure.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        print(f"Serving on http://{shown}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
+        uvicorn.Server(config).run([listener])
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise LatentMTError(f"Port {port} is in use. Choose another with --port.") from None
+        raise LatentMTError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Check --host and --port."
+        ) from None
+    # Connections inherit this. Without it each answer's body waits 40 ms behind its head.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,127 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from subprocess import PIPE
+
+import pytest
+
+from latentmt import Translator
+
+TEXT = "Where is the station?\n\n  I like this café.\n"
+
+
+def without(modules, *arguments):
+    """Run the command as if the modules were not installed."""
+    hide = f"import sys; sys.modules.update(dict.fromkeys({modules})); from latentmt.cli import main; main()"
+    return subprocess.run([sys.executable, "-c", hide, *arguments], capture_output=True, text=True)
+
+
+def started(*arguments):
+    line = [sys.executable, "-m", "latentmt", "translate", *arguments]
+    return subprocess.Popen(line, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+
+
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        (TEXT.encode("utf-8-sig"), []),
+        (TEXT.replace("\n", "\r\n").encode("utf-16"), []),
+        (TEXT.rstrip().encode(), ["--threads", 2]),
+        (TEXT.encode("cp1252"), ["--encoding", "cp1252"]),
+    ],
+)
+def test_how_text_was_saved_changes_nothing(command, data, options):
+    result = command("translate", *options, stdin=data)
+    assert (result.stdout.decode(), result.stderr) == (Translator().translate(TEXT), b"")
+
+
+def test_json_has_an_object_for_each_line(command, tmp_path):
+    (tmp_path / "terms.csv").write_text("German;English\r\nKarre;car\r\n", encoding="utf-8-sig")
+    options = "--json", "--samples", 4, "--glossary", tmp_path / "terms.csv", "--numbers", "local"
+    first, second = map(
+        json.loads, command("translate", "My car costs 1,500.25 euros.", "", *options).stdout.splitlines()
+    )
+    assert "Karre" in first["translation"] and "1.500,25" in first["translation"]
+    assert (first["slots"], first["alternatives"][0]["translation"]) == (2, first["translation"])
+    assert second == {"source": "", "translation": "", "alternatives": [], "slots": 0, "repaired": 0}
+
+
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_a_line_is_answered_at_once_and_ctrl_c_ends_quietly(threads):
+    with started("--threads", threads) as process:
+        for _ in range(2):
+            process.stdin.write(b"Where is the station?\nAnd")
+            process.stdin.flush()
+            assert process.stdout.readline().endswith(b"?\n")
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(30), process.stderr.read()) == (130, b"")
+
+
+def test_a_closed_pipe_ends_quietly():
+    with started() as process:
+        process.stdout.close()
+        process.stdin.write(b"Hello.\n" * 100)
+        process.stdin.close()
+        assert process.stderr.read() == b""
+
+
+def test_output_is_whole_or_absent_and_never_the_input(command, tmp_path):
+    source, target = tmp_path / "in.txt", tmp_path / "out.txt"
+    source.write_bytes(b"Hello.\n\0\n")
+    target.write_text("earlier")
+    assert b"line 2: this is binary" in command("translate", "-i", source, "-o", target).stderr
+    assert b"is the input too" in command("translate", "-i", source, "-o", source).stderr
+    assert {path.read_bytes() for path in tmp_path.iterdir()} == {b"Hello.\n\0\n", b"earlier"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "message"),
+    [
+        ([], b"Hi.\ncaf\xe9\n", "line 2: the text is not UTF-8"),
+        ([], b"Hi.\n" + b"a" * 2_100_000, "line 2: longer than"),
+        (["-i", "absent.txt"], b"", "absent.txt: No such file"),
+        (["-o", "absent/out.txt"], b"", "Cannot write"),
+        (["-m", "."], b"", "is not a model"),
+        (["--refine", "beam"], b"", "'none', 'delta', 'energy', 'score'"),
+        (["--samples", "-1"], b"", "from 1 to 256"),
+    ],
+    ids=range(7),
+)
+def test_a_mistake_gets_two_lines_at_most(command, tmp_path, arguments, stdin, message):
+    result = command("translate", *arguments, stdin=stdin, cwd=tmp_path)
+    assert result.returncode in (1, 2)
+    assert message in result.stderr.decode() and len(result.stderr.splitlines()) <= 2
+
+
+def test_the_plain_install_translates_and_names_the_extras():
+    extras = ["torch", "safetensors", "onnx", "ctranslate2", "fastapi", "lxml", "polib", "srt", "webvtt"]
+    assert (
+        without(extras, "translate", "Where is the station?", "--samples", "4", "--rescore").stdout
+        == "Wo ist der Bahnhof?\n"
+    )
+    assert 'pip install ".[train]"' in without(extras, "translate", "Hi.", "--refine", "energy").stderr
+    assert 'pip install ".[train]"' in without(extras, "evaluate", "--test", "x").stderr
+    assert 'pip install ".[serve]"' in without(extras, "serve").stderr
+
+
+def test_telemetry_is_off_before_the_runtime_is_imported():
+    watch = (
+        "import os, sys; sys.addaudithook(lambda event, details: event == 'import' and details[0] == 'onnxruntime'"
+        " and print(os.environ.get('ORT_DISABLE_TELEMETRY'))); import latentmt"
+    )
+    environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    assert subprocess.check_output([sys.executable, "-c", watch], env=environment).split()[0] == b"1"
+
+
+def test_cuda_translates_or_is_a_clear_error(command):
+    import torch
+
+    model = Path(__file__).parents[2] / "models" / "starter-en-de"
+    result = command("translate", "Where is the station?", "--device", "cuda", "-m", model)
+    if torch.cuda.is_available():
+        assert result.stdout == b"Wo ist der Bahnhof?\n"
+    else:
+        assert b"no CUDA device. Use --device cpu" in result.stderr

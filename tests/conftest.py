@@ -1,0 +1,65 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+os.environ["OMP_NUM_THREADS"] = "1"  # the tests' networks are too small to gain from more
+
+import latentmt
+from tests import toy
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpus")
+    toy.write_corpus(folder / "train", 600, seed=1)
+    toy.write_corpus(folder / "val", 40, seed=2)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def train_toy(corpus):
+    def train(out, settings=None, data=None, **options):
+        options = {"val": corpus / "val", "recipe": "tiny"} | options
+        settings = toy.SETTINGS | (settings or {})
+        return latentmt.train(data or corpus / "train", out, "en", "xx", settings=settings, **options)
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def ctc_run(tmp_path_factory, train_toy):
+    """A run with every stage. Tests must not change it."""
+    settings = {"cmlm.enabled": True, "shallow.enabled": True, "score.steps": 150, "energy.steps": 150}
+    return train_toy(tmp_path_factory.mktemp("ctc"), settings).parent
+
+
+@pytest.fixture(scope="session")
+def length_run(tmp_path_factory, train_toy, ctc_run):
+    settings = {"latent.output": "length", "score.steps": 150, "energy.steps": 150}
+    return train_toy(tmp_path_factory.mktemp("length"), settings, teacher=ctc_run).parent
+
+
+@pytest.fixture(scope="session", params=["ctc_run", "length_run"])
+def toy_run(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def command():
+    def run(*arguments, stdin=b"", **options):
+        line = [sys.executable, "-m", "latentmt", *map(str, arguments)]
+        return subprocess.run(line, input=stdin, capture_output=True, timeout=300, **options)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Real data that lies beside the checkout, and is no part of it."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("there is no ../shared")
+    return folder

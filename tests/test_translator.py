@@ -1,0 +1,103 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from latentmt import LatentMTError, Translator, translate_file
+
+LINES = ["Where is the station?", "I like apples.", "", "We have 3 dogs. They sleep a lot.", "Thank you!"] * 8
+SPANS = [
+    "1,250.75",
+    "09:41",
+    "https://a.example/x?y=1",
+    "me@a.example",
+    "`x = y`",
+    "%s",
+    "{name}",
+    "${HOME}",
+    "🙂",
+    "雪",
+    "<unk>",
+]
+WORDS = ["the", "dog", "sees", "a", "house", "and", "we", "go", "to", "widget", "now."]
+
+
+@pytest.fixture(scope="module")
+def translator():
+    return Translator()
+
+
+def test_the_packaged_model_translates(translator):
+    assert translator.translate("Where is the station?") == "Wo ist der Bahnhof?"
+    assert translator.translate(["Good morning.", ""]) == [translator.translate("Good morning."), ""]
+
+
+def test_lines_inside_a_string_stay(translator):
+    first, second = translator.translate(LINES[:2])
+    assert translator.translate(f"{LINES[0]}\r\n\n  {LINES[1]}\n") == f"{first}\r\n\n  {second}\n"
+
+
+@pytest.mark.parametrize("options", [{}, {"refine": "delta"}, {"samples": 4, "rescore": True}])
+def test_a_translation_depends_on_neither_neighbours_nor_threads(translator, options):
+    alone = [translator.translate(line, **options) for line in LINES]
+    assert Translator(threads=3).translate(LINES[::-1], **options) == alone[::-1]
+    fresh = Translator()
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda line: fresh.translate(line, **options), LINES)) == alone
+
+
+def test_a_search_gives_distinct_alternatives_best_first(translator):
+    text = "Can you help me with this? You look very tired today."
+    result = translator.translate_detailed(text, samples=16, rescore=True)
+    texts, scores = zip(*result.alternatives, strict=True)
+    assert texts[0] == result.translation == translator.translate(text, samples=16, rescore=True)
+    assert 1 < len(set(texts)) == len(texts) <= 16
+    assert list(scores) == sorted(scores, reverse=True)
+    assert translator.translate_detailed(text).alternatives == ()
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(WORDS + SPANS), min_size=1, max_size=40))
+def test_protected_spans_and_terms_always_survive(translator, parts):
+    output = translator.translate(" ".join(parts), glossary={"Widget": "Dingsbums"})
+    assert [output.count(span) for span in [*SPANS, "Dingsbums"]] == [
+        parts.count(span) for span in [*SPANS, "widget"]
+    ]
+
+
+def test_hard_text(translator, shared):
+    for case in map(json.loads, (shared / "hard-text.jsonl").read_text().strip().split("\n")):
+        text, keeps = case["text"], case.get("keeps", [])
+        output = translator.translate(text)
+        lines, places = output.split("\n"), [output.find(span) for span in keeps]
+        assert len(lines) == case.get("lines", text.count("\n") + 1), case
+        assert all(lines[at] == text.split("\n")[at] for at in case.get("unchanged_lines", [])), case
+        assert (output == text) == case.get("unchanged", False), case
+        assert case.get("min_words", 1) <= len(output.split()) <= case.get("max_words", 10**6), case
+        assert all(output.count(span) == 1 for span in keeps), case
+        assert not case.get("in_order") or places == sorted(places), case
+        assert output.startswith(case.get("starts_with", "")), case
+        assert output.upper() == translator.translate(case.get("same_words_as", text)).upper(), case
+
+
+def test_mistakes_are_named(translator):
+    with pytest.raises(TypeError, match="Unknown option 'sample'"):
+        translator.translate("Hi.", sample=2)
+    with pytest.raises(TypeError, match="not NoneType"):
+        translator.translate([None])
+    with pytest.raises(LatentMTError, match="threads"):
+        Translator(threads=0)
+
+
+def test_translate_file_takes_text_and_documents(translator, tmp_path):
+    for name, template in (
+        ("a.txt", "{}\n"),
+        ("a.srt", "7\r\n00:00:01,000 --> 00:00:02,000\r\n<i>{}</i>\r\n"),
+    ):
+        (tmp_path / name).write_text(template.format(LINES[0]), newline="")
+        translate_file(translator, tmp_path / name, tmp_path / "out", refine="delta")
+        assert (tmp_path / "out").read_bytes().decode() == template.format(
+            translator.translate(LINES[0], refine="delta")
+        )
