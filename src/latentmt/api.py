@@ -1,6 +1,6 @@
 """The public functions. Each imports its extra's libraries only when it is called."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
@@ -72,7 +72,8 @@ def evaluate(
 ) -> list[dict[str, Any]]:
     """Score and time systems on a test set, by default all that the model holds. Returns a row for each.
 
-    `paper_bleu` scores as the papers did: lower-cased, with the `intl` tokeniser. `report` is an HTML file to write.
+    `paper_bleu` scores as the papers did: lower-cased, with the `intl` tokeniser.
+    `report` is an HTML file to write.
     """
     check_hardware(threads, device)
     require_extra("train", "Evaluating", *TRAIN_MODULES, "matplotlib")
@@ -95,7 +96,7 @@ def translate_file(
         options["glossary"] = Glossary.read(
             Path(glossary), translator.source_language, translator.target_language
         )
-    translate = partial(translator.translate, **options)
+    translate: Callable[[list[str]], Any] = partial(translator.translate, **options)
     with text_output(Path(target), source) as output:
         if is_document(source):
             output.write(translate_document(source, translate, translator.target_language, encoding))

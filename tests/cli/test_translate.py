@@ -109,7 +109,7 @@ def test_the_plain_install_translates_and_names_the_extras():
 
 def test_telemetry_is_off_before_the_runtime_is_imported():
     watch = (
-        "import os, sys; sys.addaudithook(lambda event, details: event == 'import' and details[0] == 'onnxruntime'"
+        "import os, sys; sys.addaudithook(lambda event, at: event == 'import' and at[0] == 'onnxruntime'"
         " and print(os.environ.get('ORT_DISABLE_TELEMETRY'))); import latentmt"
     )
     environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}

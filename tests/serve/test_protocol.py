@@ -144,7 +144,8 @@ def test_several_pairs_a_key_and_an_origin(serving, url, tmp_path):
 
 def test_a_long_request_holds_up_nothing_and_outlives_sigterm(serving):
     body = json.dumps(FIELDS | {"q": [QUESTION] * 8000}).encode()
-    head = f"POST /translate HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
+    head = "POST /translate HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\n"
+    head += f"Content-Length: {len(body)}\r\n\r\n"
     with serving() as server, socket.create_connection(("127.0.0.1", httpx.URL(server.url).port)) as long:
         long.sendall(head.encode() + body)
         assert httpx.post(f"{server.url}/translate", params=FIELDS | {"alternatives": 1}).status_code == 200

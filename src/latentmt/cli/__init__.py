@@ -36,14 +36,10 @@ def main() -> None:
     except LatentMTError as error:
         _fail(str(error))
     except OSError as error:
-        remedy = (
-            "Free some space"
-            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-            else "Check the path"
-        )
-        _fail(
-            f"{error.filename or 'Cannot go on'}: {error.strerror or error}. {remedy}, and run the command again."
-        )
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        remedy = "Free some space" if is_full else "Check the path"
+        place = error.filename or ("Cannot write" if is_full else "Cannot go on")
+        _fail(f"{place}: {error.strerror or error}. {remedy}, and run the command again.")
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:

@@ -1,7 +1,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
@@ -67,7 +67,7 @@ def translate(
         glossary=terms,
         numbers=numbers,
     )
-    plain = partial(translator.translate, **options)
+    plain: Callable[[list[str]], Any] = partial(translator.translate, **options)
     plain([])  # a wrong option is refused before any input is awaited
     with ExitStack() as held:
         output = held.enter_context(text_output(target, source)) if target else sys.stdout

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,11 +25,11 @@ class _Sessions(dict[str, onnxruntime.InferenceSession]):
         with self._loading:
             if name not in self:
                 self._model.file(TEACHER_WEIGHTS if name == "teacher" else STUDENT_WEIGHTS)
-                self[name] = open_session(str(self._model.file(f"{name}.onnx")))
+                self[name] = open_session(self._model.file(f"{name}.onnx"))
         return self[name]
 
 
-def open_session(graph: str | bytes) -> onnxruntime.InferenceSession:
+def open_session(graph: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # A sentence's products are too small to share, so threads take whole sentences.
     options.intra_op_num_threads = 1

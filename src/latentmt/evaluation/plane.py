@@ -80,7 +80,7 @@ def draw_plane(inspection: Inspection, path: Path) -> None:
 
 def _draw_regions(axes: Axes, grid: NDArray[Any], texts: list[list[str]]) -> list[Any]:
     largest = [text for text, _ in Counter(text for row in texts for text in row).most_common(_REGIONS)]
-    colours = [*map(colormaps["Pastel1"], range(len(largest))), _OTHER]
+    colours: list[Any] = [*map(colormaps["Pastel1"], range(len(largest))), _OTHER]
     numbers = [[largest.index(text) if text in largest else len(largest) for text in row] for row in texts]
     axes.pcolormesh(
         grid[..., 0], grid[..., 1], numbers, cmap=ListedColormap(colours), vmin=0, vmax=len(largest)

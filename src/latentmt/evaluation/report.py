@@ -19,7 +19,7 @@ _SAMPLES = 12
 _LENGTH_BIN = 4
 _MARKERS = "osD^vP"
 _STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; max-width: 76rem; margin: 2rem auto; padding: 0 1rem; color: #1c2430 }
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 76rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; display: block; overflow-x: auto }
 th, td { padding: .3rem .7rem; border-bottom: 1px solid #d8dde5; text-align: left; vertical-align: top }
 .scores :is(th, td):nth-child(n + 4) { text-align: right; font-variant-numeric: tabular-nums }
@@ -116,4 +116,5 @@ def _image(axes: Axes) -> str:
     picture, figure = BytesIO(), axes.get_figure(root=True)
     assert figure is not None
     figure.savefig(picture, format="svg")
-    return f'<img alt="{axes.get_title()}" src="data:image/svg+xml;base64,{b64encode(picture.getvalue()).decode()}">'
+    encoded = b64encode(picture.getvalue()).decode()
+    return f'<img alt="{axes.get_title()}" src="data:image/svg+xml;base64,{encoded}">'

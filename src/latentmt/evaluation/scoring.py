@@ -1,5 +1,6 @@
 """Quality, by sacreBLEU."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from sacrebleu import BLEU, CHRF
@@ -31,7 +32,7 @@ class Scorer:
         """The chance of so large a difference in BLEU between equal systems, by the paired bootstrap."""
         if outputs == baseline:
             return 1.0  # sacreBLEU counts only larger differences, and would call this one significant
-        systems = [("baseline", baseline), ("system", outputs)]
+        systems: list[tuple[str, Sequence[str]]] = [("baseline", baseline), ("system", outputs)]
         _, scores = PairedTest(systems, {"BLEU": self._bleu}, None, "bs", _RESAMPLES)()
         return scores["BLEU"][1].p_value  # type: ignore[union-attr, return-value]
 

@@ -112,7 +112,8 @@ class Systems:
         settings = self._latent_settings(family, count)
         inference = Inference(**settings)
         if engine == "onnx":
-            return settings, partial(self._translator.translate, **asdict(inference))
+            translator, options = self._translator, asdict(inference)
+            return settings, lambda lines: translator.translate(lines, **options)
         exact = self.torch_engine
         return settings, self.on_text(lambda batch: [infer(exact, one, inference)[0].pieces for one in batch])
 

@@ -60,7 +60,7 @@ def infer(engine: Engine, sentence: Pieces, inference: Inference) -> list[Candid
 
 
 def draw_latents(source: Encoded, inference: Inference) -> Latents:
-    """mu + tau sigma eps, the mean first. Every sentence starts from the seed, so neighbours do not matter."""
+    """mu + tau sigma eps, the mean first. Each sentence starts from the seed, whatever its neighbours."""
     shape = inference.samples, *source.mean.shape[1:]
     noise = np.random.default_rng(inference.seed).standard_normal(shape, dtype=np.float32)
     noise[0] = 0

@@ -54,9 +54,9 @@ def _limited(request: Request) -> Request:
 
 
 async def _fields(request: Request) -> dict[str, Any]:
-    if request.headers.get("content-type", "").partition(";")[0].strip().lower().endswith("json"):
-        if body := await request.body():
-            return _json_object(body)
+    is_json = request.headers.get("content-type", "").partition(";")[0].strip().lower().endswith("json")
+    if is_json and (body := await request.body()):
+        return _json_object(body)
     async with request.form(max_files=0, max_fields=MAX_TEXTS + 10) as form:
         given = [*request.query_params.multi_items(), *form.multi_items()]
     texts = [value for name, value in given if name == "q"]

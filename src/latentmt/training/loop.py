@@ -119,8 +119,8 @@ class Trainer:
         if not nn.utils.clip_grad_norm_(self.objective.parameters(), 1.0, foreach=True).isfinite():
             name = self.folder.name
             raise LatentMTError(
-                f"The {name} stage's loss stopped being finite at step {progress.step + 1:,}. Its last checkpoint "
-                f"is kept. Delete {self.folder} and train again with a lower {name}.learning_rate."
+                f"The {name} stage's loss stopped being finite at step {progress.step + 1:,}. "
+                f"Its last checkpoint is kept.\nDelete {self.folder}, and lower {name}.learning_rate."
             )
         with self.machine.autocast():
             self.optimiser.step(progress.step, progress.share_done)

@@ -40,7 +40,7 @@ class Machine:
 
     def __str__(self) -> str:
         precision = "bfloat16" if self.bfloat16 else "float32"
-        return f"{self.device.type} in {precision} (processes: {self.processes}, threads in each: {self.threads})"
+        return f"{self.device.type} in {precision} (processes × threads: {self.processes} × {self.threads})"
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)

@@ -1,5 +1,7 @@
 """Muon on the hidden matrices and AdamW on the rest, under one schedule."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -12,16 +14,16 @@ HOLD_UNTIL = 0.4  # share of training after which the rate falls
 class Optimiser:
     def __init__(self, network: nn.Module, schedule: Schedule) -> None:
         self._schedule = schedule
-        hidden, other_matrices, vectors = [], [], []
-        for name, parameter in network.named_parameters():
-            if parameter.ndim < 2:
-                vectors.append(parameter)
-            else:
-                (hidden if ".layers." in name else other_matrices).append(parameter)
+        matrices = {name: tensor for name, tensor in network.named_parameters() if tensor.ndim == 2}
+        hidden = [matrix for name, matrix in matrices.items() if ".layers." in name]
+        others: list[dict[str, Any]] = [
+            {"params": [matrix for name, matrix in matrices.items() if ".layers." not in name]},
+            {"params": [tensor for tensor in network.parameters() if tensor.ndim < 2], "weight_decay": 0.0},
+        ]
         self._parts = [
             Muon(hidden, schedule.weight_decay),
             torch.optim.AdamW(
-                [{"params": other_matrices}, {"params": vectors, "weight_decay": 0.0}],
+                others,
                 betas=(0.9, 0.98),
                 weight_decay=schedule.weight_decay,
                 fused=True,

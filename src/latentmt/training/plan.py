@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -219,7 +219,7 @@ class Plan:
                 latent, upsampling=fitting_upsampling(self._distilled(), latent, recipe.corpus.max_pieces)
             )
 
-        def optional(kind: Callable[..., Any], settings: Any) -> Any:
+        def optional(kind: type, settings: Any) -> Any:
             return narrowed(kind, settings) if settings.enabled else None
 
         return Description(

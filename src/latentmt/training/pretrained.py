@@ -123,7 +123,7 @@ def _converter(name: str, tokenizer: Any) -> Any:
     from ctranslate2.converters import TransformersConverter
 
     # The stock converter leaves trust_remote_code unset, which makes transformers offer to run that code.
-    class Converter(TransformersConverter):
+    class Converter(TransformersConverter):  # type: ignore[misc]
         def load_model(self, model_class: Any, path: str, **options: Any) -> Any:
             with _loading(name):
                 return model_class.from_pretrained(

@@ -91,9 +91,9 @@ class Recipe:
 
 
 def load_recipe(name: str, changes: Mapping[str, object], inherited: Table | None = None) -> Recipe:
-    """The default recipe, overlaid by the named one, by what an earlier model fixes, and by `changes`."""
-    table = _read(_BUILT_IN / "small.toml")
-    for layer in (_read(_locate(name)), inherited or {}, *map(_nested, changes, changes.values())):
+    """The named recipe, overlaid by what an earlier model fixes and by `changes`."""
+    table = _extended(name)
+    for layer in (inherited or {}, *map(_nested, changes, changes.values())):
         table = _merged(table, layer)
     recipe = from_table(Recipe, table)
     _check_ranges(table)
@@ -104,6 +104,15 @@ def load_recipe(name: str, changes: Mapping[str, object], inherited: Table | Non
     if recipe.subwords.size > 1 << 16:
         raise LatentMTError(f"subwords.size can be {1 << 16} at most.")
     return recipe
+
+
+def _extended(name: str) -> Table:
+    table = _read(path := _locate(name))
+    if path == _BUILT_IN / "small.toml":
+        return table
+    if (parent := table.pop("extends", "small")) not in [path.stem for path in _BUILT_IN.glob("*.toml")]:
+        raise LatentMTError(f"In {path}, extends must name a built-in recipe, not {parent!r}.")
+    return _merged(_extended(parent), table)
 
 
 def _locate(name: str) -> Path:

@@ -46,7 +46,7 @@ def logging_to(path: Path) -> Iterator[None]:
 
 @contextmanager
 def progress_bar(name: str, shown: bool) -> Iterator[Callable[[int, int | None], None]]:
-    """Gives a function of (done, total). Where there is no terminal, a line a minute stands in for the bar."""
+    """Gives a function of (done, total). Without a terminal, a line a minute stands in for the bar."""
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(
         *columns, console=_console, transient=True, disable=not (shown and _console.is_terminal)

@@ -43,7 +43,7 @@ def pending_stages(run: Path, stages: list[Stage]) -> list[str]:
     for stage in stages:
         folder = run / stage.name
         record = read_record(folder)
-        conflict = record and next(_conflicts(stage, record, pending), None)
+        conflict = next(_conflicts(stage, record, pending), None) if record else None
         holds_work = "results" in record or any(any(folder.glob(pattern)) for pattern in _SAVED_WORK)
         if conflict and holds_work and not stage.derived:
             raise LatentMTError(f"{folder} was made {conflict}. Use another --out, or delete that folder.")

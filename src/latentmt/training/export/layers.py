@@ -17,7 +17,8 @@ def array(tensor: Tensor) -> NDArray[Any]:
 
 def int8_product(graph: Graph, x: str, matrix: NDArray[np.float32], *bias: NDArray[np.float32]) -> str:
     weights, scales = quantised(matrix, 0, WEIGHT_RANGE)
-    return graph("DynamicQuantizeMatMul", x, weights, scales[0], *(("", *bias) if bias else ()))
+    no_zero_point = ""
+    return graph("DynamicQuantizeMatMul", x, weights, scales[0], no_zero_point, *bias)
 
 
 def linear(graph: Graph, x: str, layer: nn.Linear) -> str:

@@ -1,0 +1,45 @@
+"""What the benchmarks share."""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+
+def processor() -> str:
+    import torch
+
+    found = torch.cpu.get_capabilities()
+    extensions = [
+        name for name in ("avx2", "avx512_f", "avx512_vnni", "avx512_bf16", "neon") if found.get(name)
+    ]
+    return f"{found.get('cpu_name') or platform.machine()} ({', '.join(extensions)}), {os.cpu_count()} cores"
+
+
+def print_table(headings: list[str], rows: Iterable[Iterable[object]]) -> None:
+    for row in (headings, ["---"] * len(headings), *rows):
+        print("| " + " | ".join(map(str, row)) + " |")
+    print(flush=True)
+
+
+def best_seconds(works: list[Callable[[], object]], rounds: int) -> list[float]:
+    """The shortest time of each, with the works taking turns."""
+    best = [float("inf")] * len(works)
+    for _ in range(rounds):
+        for index, work in enumerate(works):
+            started = time.perf_counter()
+            work()
+            best[index] = min(best[index], time.perf_counter() - started)
+    return best
+
+
+def peak_megabytes(command: list[str | Path]) -> float:
+    """On Linux. A small launcher runs the command, because a child's peak starts from its parent's size."""
+    launcher = (
+        "import resource, subprocess, sys; subprocess.check_call(sys.argv[1:], stdout=subprocess.DEVNULL);"
+        " print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    return int(subprocess.check_output([sys.executable, "-c", launcher, *command])) * 1024 / 1e6
