@@ -83,7 +83,7 @@ class Graph:
         return name
 
     def save(self, path: Path) -> None:
-        opsets = [helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIB, 1)]
+        opsets = [helper.make_opsetid("", 23), helper.make_opsetid(_CONTRIB, 1)]
         path.write_bytes(
-            helper.make_model(self._graph, opset_imports=opsets, ir_version=10).SerializeToString()
+            helper.make_model(self._graph, opset_imports=opsets, ir_version=11).SerializeToString()
         )

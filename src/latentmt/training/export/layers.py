@@ -96,5 +96,6 @@ def stack(
 
 
 def _attend(graph: Graph, query_key_value: list[str], heads: int, lengths: str, causal: bool = False) -> str:
-    mask = ("", lengths) if lengths else ()
-    return graph("MultiHeadAttention", *query_key_value, *mask, num_heads=heads, unidirectional=int(causal))
+    if lengths:  # slower than the standard operator, but it takes padding as lengths
+        return graph("MultiHeadAttention", *query_key_value, "", lengths, num_heads=heads)
+    return graph("Attention", *query_key_value, q_num_heads=heads, kv_num_heads=heads, is_causal=int(causal))
