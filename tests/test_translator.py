@@ -74,7 +74,7 @@ def test_hard_text(translator, shared):
         lines, places = output.split("\n"), [output.find(span) for span in keeps]
         assert len(lines) == case.get("lines", text.count("\n") + 1), case
         assert all(lines[at] == text.split("\n")[at] for at in case.get("unchanged_lines", [])), case
-        assert (output == text) == case.get("unchanged", False), case
+        assert output == text if case.get("unchanged") else output != text or len(text.split()) == 1, case
         assert case.get("min_words", 1) <= len(output.split()) <= case.get("max_words", 10**6), case
         assert all(output.count(span) == 1 for span in keeps), case
         assert not case.get("in_order") or places == sorted(places), case

@@ -31,6 +31,7 @@ class Description:
     energy: RefinerLayout | None
     cmlm: Depth | None
     shallow: Depth | None
+    blank_penalty: float = 0.0  # taken from the blank's logit, because CTC's likeliest path drops words
     default_refinement: Literal["none", "delta", "score"] = "none"
     temperature: float = 1.0
 

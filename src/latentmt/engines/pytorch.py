@@ -14,7 +14,7 @@ from latentmt.models.latent import Gaussian, LatentModel
 from latentmt.models.layers import length_mask
 from latentmt.models.refiners import Refiner
 from latentmt.models.transformer import Transformer
-from latentmt.text.subwords import PAD
+from latentmt.text.subwords import BLANK, PAD
 
 
 @dataclass
@@ -23,6 +23,7 @@ class TorchEngine:
     score: Refiner | None = None
     energy: Refiner | None = None
     teacher: Transformer | None = None
+    blank_penalty: float = 0.0
     half: bool = False
 
     @contextmanager
@@ -68,9 +69,9 @@ class TorchEngine:
             h, mask = self.states(source, len(z))
             u = self.latent.join(h, self.tensor(z))
             lengths = self.latent.output_lengths(u, mask)
-            return self.latent.embedding.logits(self.latent.decode(u, mask, lengths)).float(), length_mask(
-                lengths
-            )
+            logits = self.latent.embedding.logits(self.latent.decode(u, mask, lengths)).float()
+            logits[..., BLANK] -= self.blank_penalty
+            return logits, length_mask(lengths)
 
     def posterior(self, source: Encoded, outputs: list[Pieces]) -> Gaussian:
         with self._inferring():
@@ -103,4 +104,4 @@ def load_engine(model: ModelFolder, device: str = "cpu") -> TorchEngine:
     place, description = checked_device(device), model.description
     names = [name for name in ("latent", "score", "energy", "teacher") if getattr(description, name)]
     networks = {name: load_network(name, description, model.weights(name)).to(place) for name in names}
-    return TorchEngine(**networks, half=device == "cuda")
+    return TorchEngine(**networks, blank_penalty=description.blank_penalty, half=device == "cuda")

@@ -32,7 +32,7 @@ class WeightFile:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._offsets: dict[bytes, int] = {}
-        path.write_bytes(b"")
+        path.unlink(missing_ok=True)
 
     def tensor(self, name: str, values: NDArray[Any]) -> TensorProto:
         tensor = numpy_helper.from_array(values, name)

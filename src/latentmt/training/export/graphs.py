@@ -14,7 +14,7 @@ from latentmt.engines.shortlist import Shortlist
 from latentmt.models.latent import STD_FLOOR, LatentModel
 from latentmt.models.refiners import ScoreNetwork
 from latentmt.models.transformer import Transformer
-from latentmt.text.subwords import PAD, START
+from latentmt.text.subwords import BLANK, PAD, START
 from latentmt.training.export.builder import FLOAT, INT64, Graph, WeightFile
 from latentmt.training.export.layers import (
     add_positions,
@@ -37,8 +37,9 @@ def write_graphs(
     teacher: Transformer,
     shortlist: Shortlist,
     max_pieces: int,
+    blank_penalty: float = 0.0,
 ) -> None:
-    student = _Student(latent, shortlist, most_positions(max_pieces, latent.layout))
+    student = _Student(latent, shortlist, most_positions(max_pieces, latent.layout), blank_penalty)
     weights = WeightFile(folder / STUDENT_WEIGHTS)
     graphs = {name: Graph(weights) for name in ("one_pass", "encode", "decode", "decode_scored", "posterior")}
     student.one_pass(graphs["one_pass"])
@@ -59,6 +60,7 @@ class _Student:
     model: LatentModel
     shortlist: Shortlist
     positions: int
+    blank_penalty: float
 
     def one_pass(self, graph: Graph) -> None:
         model, source = self.model, graph.input("source", INT64, 1, "n")
@@ -151,6 +153,9 @@ class _Student:
         if scored:  # a piece that is offered twice would count twice in the softmax
             allowed = graph("Unique", allowed)
         logits = graph("FusedMatMul", states, table_rows(graph, self.model.embedding, allowed), transB=1)
+        if self.blank_penalty:
+            penalties = self.blank_penalty * (np.arange(len(per_piece)) == BLANK)
+            logits = graph("Sub", logits, graph("Gather", penalties, allowed))
         written = graph("Gather", allowed, graph("ArgMax", logits, axis=2, keepdims=0))
         graph.output("written", graph("Where", real, written, PAD) if real else written, INT64)
         if scored:

@@ -2,7 +2,9 @@
 
 import logging
 import shutil
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -25,6 +27,7 @@ from latentmt.training.validation import Validation
 
 log = logging.getLogger(__name__)
 
+_BLANK_PENALTIES = (0.0, 0.5, 1.0, 1.5, 2.0)
 _TEMPERATURES = (0.7, 1.0, 1.4)
 _SEARCH_SAMPLES = 8
 _MOST_COST = 1.9  # times one pass; the calls' overhead brings it to 2
@@ -49,9 +52,17 @@ def export_model(
             save_tensors(aside / f"{name}.safetensors", halves)
         shortlist.save(aside)
         latent, teacher = networks["latent"], networks["teacher"]
-        write_graphs(aside, latent, networks.get("score"), teacher, shortlist, description.max_pieces)
-        write_description(aside, description)
-        engine = OnnxEngine(ModelFolder(aside))
+
+        def engine_with(penalty: float) -> Engine:
+            write_graphs(
+                aside, latent, networks.get("score"), teacher, shortlist, description.max_pieces, penalty
+            )
+            write_description(aside, description)
+            return OnnxEngine(ModelFolder(aside))
+
+        if description.latent.output == "ctc":
+            description = replace(description, blank_penalty=_best_blank_penalty(engine_with, validation))
+        engine = engine_with(description.blank_penalty)
         _check_against(TorchEngine(latent), engine, validation.sources[:: 1 + len(validation.sources) // 20])
         description, scores = _with_defaults(description, engine, validation)
         write_description(aside, description)
@@ -60,6 +71,20 @@ def export_model(
     )
     log.info(f"model: its default refinement is {description.default_refinement}.")
     return {"bleu": scores}
+
+
+def _best_blank_penalty(engine_with: Callable[[float], Engine], validation: Validation) -> float:
+    def bleu(penalty: float) -> float:
+        engine = engine_with(penalty)
+        return _bleu(engine, Inference("none"), validation) + _bleu(engine, Inference("delta"), validation)
+
+    return max(_BLANK_PENALTIES, key=bleu)
+
+
+def _bleu(engine: Engine, inference: Inference, validation: Validation) -> float:
+    return validation.bleu(
+        [[infer(engine, sentence, inference)[0].pieces for sentence in validation.sources]]
+    )
 
 
 def _check_against(exact: Engine, exported: Engine, sentences: list[Pieces]) -> None:
@@ -75,11 +100,7 @@ def _check_against(exact: Engine, exported: Engine, sentences: list[Pieces]) -> 
 def _with_defaults(
     description: Description, engine: Engine, validation: Validation
 ) -> tuple[Description, dict[str, float]]:
-    def bleu(inference: Inference) -> float:
-        return validation.bleu(
-            [[infer(engine, sentence, inference)[0].pieces for sentence in validation.sources]]
-        )
-
+    bleu = partial(_bleu, engine, validation=validation)
     costs = relative_costs(description, fmean(map(len, validation.sources)))
     scores = {method: bleu(Inference(method)) for method in costs}
     default = max((method for method in costs if costs[method] <= _MOST_COST), key=scores.__getitem__)
