@@ -52,11 +52,13 @@ class _Arrivals(BufferedIOBase):
 
     def __init__(self, stream: BufferedIOBase) -> None:
         self._stream, self._arrived, self._last_line_end = stream, BytesIO(), -1
+        self.has_line_feeds = False
 
     def readline(self, size: int | None = -1, /) -> bytes:
         if not (line := self._arrived.readline()):
             data = self._stream.read1(_READ_BYTES)
             self._arrived, self._last_line_end = BytesIO(data), data.rfind(b"\n")
+            self.has_line_feeds |= self._last_line_end >= 0
             line = self._arrived.readline()
         return line
 
@@ -69,8 +71,9 @@ def read_batches(stream: BufferedIOBase, name: str, encoding: str = "utf-8") -> 
     arrivals, batch = _Arrivals(stream), []
     try:
         for line in read_lines(arrivals, name, encoding):
-            batch.append(line)
-            if not arrivals.holds_a_line() or len(batch) == _BATCH_LINES:
+            # Text that ends with no LF in it at all may have the CR line ends of old Macs.
+            batch += [line] if arrivals.has_line_feeds else line.split("\r")
+            if not arrivals.holds_a_line() or len(batch) >= _BATCH_LINES:
                 yield batch
                 batch = []
     except LatentMTError:

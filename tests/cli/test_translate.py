@@ -29,6 +29,7 @@ def started(*arguments):
     [
         (TEXT.encode("utf-8-sig"), []),
         (TEXT.replace("\n", "\r\n").encode("utf-16"), []),
+        (TEXT.replace("\n", "\r").encode(), []),
         (TEXT.rstrip().encode(), ["--threads", 2]),
         (TEXT.encode("cp1252"), ["--encoding", "cp1252"]),
     ],
