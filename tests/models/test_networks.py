@@ -10,7 +10,7 @@ from latentmt.models.cmlm import MaskedModel
 from latentmt.models.latent import Gaussian, LatentModel, kl_divergence
 from latentmt.models.layers import LayerCache
 from latentmt.models.length import length_transform
-from latentmt.models.losses import cross_entropy, ctc_loss, output_log_probabilities
+from latentmt.models.losses import cross_entropy, ctc_loss, log_normaliser
 from latentmt.models.refiners import EnergyNetwork
 from latentmt.models.transformer import Transformer
 from latentmt.text.subwords import BLANK, PAD
@@ -102,10 +102,17 @@ def test_cross_entropy_equals_the_librarys():
 
 def test_the_sampled_softmax_is_near_the_full_one():
     states, table, wanted = torch.randn(5, 16), torch.randn(4000, 16) / 8, torch.arange(50, 55)
-    sampled, columns = output_log_probabilities(states, table, wanted, 500)
-    assert sampled.shape[1] < 600
-    full = (states @ table.T).log_softmax(-1)
-    torch.testing.assert_close(sampled[range(5), columns], full[range(5), wanted], atol=0.1, rtol=0)
+    sampled, full = log_normaliser(states, table, wanted, 500), (states @ table.T).logsumexp(-1)
+    assert not torch.allclose(sampled, full)
+    torch.testing.assert_close(sampled, full, atol=0.1, rtol=0)
+
+
+def test_the_normalisers_gradient_equals_the_librarys():
+    states, table = torch.randn(5, 16, requires_grad=True), torch.randn(PIECES, 16, requires_grad=True)
+    weights = torch.randn(5)
+    ours = torch.autograd.grad(log_normaliser(states, table, TARGETS, 0), (states, table), weights)
+    theirs = torch.autograd.grad((states @ table.T).logsumexp(-1), (states, table), weights)
+    torch.testing.assert_close(ours, theirs)
 
 
 def test_the_energys_gradient_equals_finite_differences():

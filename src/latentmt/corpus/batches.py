@@ -4,6 +4,9 @@ import numpy as np
 
 from latentmt.corpus.store import Indices, TokenStore
 
+# The matrix library compiles and keeps a kernel for each shape, and round batches have far fewer shapes.
+SENTENCE_MULTIPLE = 8
+
 
 class Batches:
     """Batch number k depends only on k and the seed, so any process can start anywhere."""
@@ -39,5 +42,6 @@ def _cut(keys: Indices, batch_tokens: int) -> list[int]:
         window = slice(start, start + batch_tokens)
         widths = source[window] + np.maximum.accumulate(target[window])
         sizes = widths * np.arange(1, len(widths) + 1)
-        bounds.append(start + max(1, int(sizes.searchsorted(2 * batch_tokens, side="right"))))
+        fitting = max(1, int(sizes.searchsorted(2 * batch_tokens, side="right")))
+        bounds.append(start + (fitting - fitting % SENTENCE_MULTIPLE or fitting))
     return bounds

@@ -58,13 +58,14 @@ def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, allowed: Tenso
     """Attention over [batch, length, width] inputs; `allowed` broadcasts to [batch, 1, queries, keys]."""
     q, k, v = (part.unflatten(-1, (heads, -1)).transpose(1, 2) for part in (query, key, value))
     if q.is_cuda:
-        attended = functional.scaled_dot_product_attention(q, k, v, allowed)
-    else:
-        # PyTorch's fused CPU kernel is built for long sequences: on sentences, two products are faster.
-        bias = torch.where(allowed, 0.0, -torch.inf)
-        scores = bias.add((q @ k.transpose(2, 3)).float(), alpha=q.shape[-1] ** -0.5)
+        return functional.scaled_dot_product_attention(q, k, v, allowed).transpose(1, 2).flatten(2)
+    # PyTorch's fused CPU kernel is built for long sequences: on sentences, two products are faster.
+    # They run in float32, since bfloat16 compiles and keeps a kernel for every pair of lengths.
+    q, k, v = (part.to(torch.float32, memory_format=torch.contiguous_format) for part in (q, k, v))
+    with torch.autocast("cpu", enabled=False):
+        scores = torch.where(allowed, 0.0, -torch.inf).add(q @ k.mT, alpha=q.shape[-1] ** -0.5)
         attended = scores.softmax(dim=-1) @ v
-    return attended.transpose(1, 2).flatten(2)
+    return attended.transpose(1, 2).to(query.dtype, memory_format=torch.contiguous_format).flatten(2)
 
 
 class _Relu(torch.autograd.Function):
