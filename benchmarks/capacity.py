@@ -70,7 +70,7 @@ class Contest:
         )
 
     def alone(self, length: int) -> list[float]:
-        """Seconds for one sentence: ours, then each opponent's. A first call in each turn fills the caches."""
+        """Seconds for one sentence: ours, then the opponents. A first call in each turn fills the caches."""
         sentences = self.random.integers(100, self.pieces, size=(1, length))
         works = [
             partial(self.ours, sentences[0]),

@@ -96,7 +96,7 @@ class Benchmark:
         text, subwords = self.scratch / "sources.txt", self.model.file("subwords.model")
         text.write_text("\n".join(self.sources))
         command = [sys.executable, "-m", "latentmt", "translate", "-m", self.model.path]
-        needed = STUDENT_WEIGHTS, "one_pass.onnx", "encode.onnx", "decode.onnx", "posterior.onnx"
+        needed = STUDENT_WEIGHTS, "score_pass.onnx"
         found = {"latentmt translate": ([*command, "-i", text], list(map(self.model.file, needed)))}
         for network in self.engines:
             self.systems.convert(network, folder := self.scratch / network)

@@ -98,12 +98,13 @@ class Translator:
         description = self._model.description
         for name in options.keys() - Options.__annotations__.keys():
             raise TypeError(f"Unknown option {name!r}. The options are {', '.join(Options.__annotations__)}.")
+        refine = options.get("refine") or description.default_refinement
         temperature = options.get("temperature")
         inference = Inference(
-            options.get("refine") or description.default_refinement,
+            refine,
             options.get("steps", 1),
             options.get("samples", 1),
-            description.temperature if temperature is None else temperature,
+            description.temperature(refine) if temperature is None else temperature,
             options.get("rescore", False),
             options.get("seed", 0),
         )

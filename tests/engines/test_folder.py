@@ -3,9 +3,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from safetensors.torch import load_file
 
 from latentmt import LatentMTError, Translator
-from latentmt.engines.folder import PACKAGED_MODEL
+from latentmt.engines.folder import PACKAGED_MODEL, ModelFolder
+from latentmt.engines.networks import load_network
 
 ROOT = Path(__file__).parents[2]
 
@@ -69,3 +71,12 @@ def test_format_1_opens_and_translates_as_it_did():
     translator = Translator(Path(__file__).parent / "format-1")
     for case in json.loads((Path(__file__).parent / "format-1.json").read_text()):
         assert translator.translate(case["source"], **case["options"]) == case["translation"]
+
+
+@pytest.mark.parametrize("name", ["teacher", "latent", "score", "energy", "cmlm", "shallow"])
+def test_format_1s_pytorch_weights_still_load(name):
+    model = ModelFolder(Path(__file__).parent / "format-1")
+    network = load_network(name, model.description, model.weights(name))
+    stored = load_file(model.weights(name))
+    assert network.state_dict().keys() == stored.keys()
+    assert all(tensor.half().equal(stored[key]) for key, tensor in network.state_dict().items())

@@ -7,6 +7,7 @@ from latentmt.engines.folder import PACKAGED_MODEL, ModelFolder
 from latentmt.engines.onnx import OnnxEngine
 from latentmt.engines.protocol import padded
 from latentmt.engines.pytorch import load_engine
+from latentmt.inference.refinement import score_step
 from latentmt.inference.search import Inference, draw_latents
 from tests import toy
 
@@ -25,7 +26,8 @@ def test_every_graph_equals_pytorch(toy_run):
         z = draw_latents(theirs, Inference(samples=4))
         outputs, totals = exact.decode_scored(theirs, z)
         agreed += [a == b for a, b in zip(exported.decode(ours, z), outputs, strict=True)]
-        assert exported.one_pass(sentence) == exported.decode(ours, ours.mean)[0]
+        for stepped, start in enumerate([ours.mean, score_step(exported, ours, ours.mean)]):
+            assert exported.shortcut(sentence, stepped) == exported.decode(ours, start)[0]
         # The shortlist leaves some probability out, which raises every score a little.
         assert -0.4 < np.median(np.subtract(exported.decode_scored(ours, z)[1], totals)) < 1.5
         np.testing.assert_allclose(exported.score_move(ours, z), exact.score_move(theirs, z), atol=0.2)
@@ -53,10 +55,9 @@ def test_the_converted_teacher_translates_as_pytorch_does(ctc_run):
 def test_no_int8_product_can_saturate_without_vnni(ctc_run, packaged):
     checked = 0
     for path in (PACKAGED_MODEL if packaged else ctc_run / "model").glob("*.onnx"):
-        graph = onnx.load(path).graph
-        tensors = {tensor.name: tensor for tensor in graph.initializer}
-        for node in (node for node in graph.node if node.op_type == "DynamicQuantizeMatMul"):
-            weights = onnx.numpy_helper.to_array(tensors[node.input[1]]).astype(int)
+        tensors = onnx.load(path).graph.initializer
+        for tensor in (tensor for tensor in tensors if tensor.data_type == onnx.TensorProto.INT8):
+            weights = onnx.numpy_helper.to_array(tensor).astype(int)
             assert 2 * 255 * np.abs(weights).max() <= np.iinfo(np.int16).max
             checked += 1
     assert checked > 40

@@ -64,7 +64,7 @@ def test_a_seed_repeats_and_another_differs(ctc_run):
 def test_a_sentence_does_not_vanish_when_the_prior_mean_writes_only_blanks(ctc_run):
     model = ModelFolder(ctc_run)
     engine = OnnxEngine(model)
-    engine.one_pass = lambda sentence: []
+    engine.shortcut = lambda sentence, score_step: []
     assert infer(engine, model.subwords().encode(LINES[0]), Inference())[0].pieces
 
 

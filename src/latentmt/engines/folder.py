@@ -33,7 +33,11 @@ class Description:
     shallow: Depth | None
     blank_penalty: float = 0.0  # taken from the blank's logit, because CTC's likeliest path drops words
     default_refinement: Literal["none", "delta", "score"] = "none"
-    temperature: float = 1.0
+    unrefined_temperature: float = 1.0
+    refined_temperature: float = 1.0  # refinement draws samples together, so they may start further apart
+
+    def temperature(self, refinement: str) -> float:
+        return self.unrefined_temperature if refinement == "none" else self.refined_temperature
 
     @property
     def refinements(self) -> list[str]:

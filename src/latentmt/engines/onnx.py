@@ -47,8 +47,9 @@ class OnnxEngine:
     def _run(self, graph: str, **inputs: Any) -> Any:
         return self._sessions[graph].run(None, inputs)
 
-    def one_pass(self, sentence: Pieces) -> Pieces:
-        (written,) = self._sessions["one_pass"].run(["written"], {"source": np.array([sentence], np.int64)})
+    def shortcut(self, sentence: Pieces, score_step: bool) -> Pieces:
+        session = self._sessions["score_pass" if score_step else "one_pass"]
+        (written,) = session.run(["written"], {"source": np.array([sentence], np.int64)})
         return collapse(written[0].tolist())
 
     def encode(self, sentence: Pieces) -> Encoded:

@@ -24,8 +24,8 @@ class Encoded:
 
 
 class Engine(Protocol):
-    def one_pass(self, sentence: Pieces) -> Pieces:
-        """decode(encode(sentence).mean), by the engine's fastest route."""
+    def shortcut(self, sentence: Pieces, score_step: bool) -> Pieces | None:
+        """The decoded prior mean, or one score step from it, if the engine can do that in a single call."""
 
     def encode(self, sentence: Pieces) -> Encoded: ...
 

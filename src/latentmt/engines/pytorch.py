@@ -39,9 +39,8 @@ class TorchEngine:
         h, mask = source.state
         return h.expand(candidates, -1, -1), mask.expand(candidates, -1)
 
-    def one_pass(self, sentence: Pieces) -> Pieces:
-        source = self.encode(sentence)
-        return self.decode(source, source.mean)[0]
+    def shortcut(self, sentence: Pieces, score_step: bool) -> None:
+        return None
 
     def encode(self, sentence: Pieces) -> Encoded:
         return self.encode_batch(self.tensor([sentence]))

@@ -17,6 +17,9 @@ class Shortlist(NamedTuple):
     common: NDArray[np.uint16]  # always allowed
     per_piece: NDArray[np.uint16]  # [pieces, count]: allowed when the row's piece is in the source
 
+    def cut(self, count: int) -> "Shortlist":
+        return Shortlist(self.common, self.per_piece[:, :count])
+
     def save(self, folder: Path) -> None:
         np.savez_compressed(folder / SHORTLIST, common=self.common, per_piece=self.per_piece)
 

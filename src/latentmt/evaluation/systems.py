@@ -121,7 +121,8 @@ class Systems:
         if family != "search":
             return {"refine": "none"} if family == "prior" else {"refine": family, "steps": count}
         description = self.model.description
-        refine, temperature = description.default_refinement, description.temperature
+        refine = description.default_refinement
+        temperature = description.temperature(refine)
         return {"refine": refine, "samples": count, "temperature": temperature, "rescore": True}
 
     def on_text(self, translate: Sentences) -> Lines:

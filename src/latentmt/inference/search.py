@@ -47,9 +47,9 @@ def infer(engine: Engine, sentence: Pieces, inference: Inference) -> list[Candid
     """The distinct translations found, best first."""
     if inference.samples > 1:
         return latent_search(engine, sentence, inference)
-    if inference.refine == "none":
-        output = engine.one_pass(sentence)
-    else:
+    score_step = inference.refine == "score" and inference.steps == 1
+    output = engine.shortcut(sentence, score_step) if score_step or inference.refine == "none" else None
+    if output is None:
         source = engine.encode(sentence)
         (output,) = engine.decode(
             source, refined(engine, source, source.mean, inference.refine, inference.steps)

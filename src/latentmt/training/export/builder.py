@@ -13,7 +13,7 @@ FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
 WEIGHT_RANGE = 64
 
 _CONTRIB = "com.microsoft"
-_CONTRIB_OPERATORS = {"DynamicQuantizeMatMul", "FusedMatMul", "MultiHeadAttention"}
+_CONTRIB_OPERATORS = {"DynamicQuantizeMatMul", "MultiHeadAttention"}
 _ALIGNMENT = 64
 _INLINE_BYTES = 128  # shape inference cannot read an external tensor
 

@@ -19,6 +19,7 @@ from latentmt.training.export.builder import FLOAT, INT64, Graph, WeightFile
 from latentmt.training.export.layers import (
     add_positions,
     array,
+    chosen_logits,
     embed,
     first,
     float_linear,
@@ -26,7 +27,6 @@ from latentmt.training.export.layers import (
     length_of,
     real_lengths,
     stack,
-    table_rows,
 )
 
 
@@ -49,6 +49,7 @@ def write_graphs(
     student.posterior(graphs["posterior"])
     if score is not None:
         student.score(graphs.setdefault("score", Graph(weights)), score)
+        student.one_pass(graphs.setdefault("score_pass", Graph(weights)), score)
     graphs["teacher"] = Graph(WeightFile(folder / TEACHER_WEIGHTS))
     _teacher_scores(graphs["teacher"], teacher, student.positions)
     for name, graph in graphs.items():
@@ -62,16 +63,14 @@ class _Student:
     positions: int
     blank_penalty: float
 
-    def one_pass(self, graph: Graph) -> None:
-        model, source = self.model, graph.input("source", INT64, 1, "n")
-        h = self._encoded(graph, source)
-        size, latent_in = model.layout.latent_size, array(model.latent_in.weight).T
-        mean = graph("MatMul", h, array(model.prior_head.weight)[:size].T)
-        moved = graph(
-            "Add", graph("MatMul", mean, latent_in), array(model.prior_head.bias)[:size] @ latent_in
-        )
-        states, _ = self._decoded(graph, graph("Add", h, moved), batched=False)
-        self._write(graph, source, states, "", scored=False)
+    def one_pass(self, graph: Graph, score: ScoreNetwork | None = None) -> None:
+        """From the prior mean, or with `score` from one score step further."""
+        head, size = self.model.prior_head, self.model.layout.latent_size
+        h = self._encoded(graph, source := graph.input("source", INT64, 1, "n"))
+        z = graph("Add", graph("MatMul", h, array(head.weight)[:size].T), array(head.bias)[:size])
+        if score is not None:
+            z = graph("Add", z, _score_move(graph, score, h, z))
+        self._write(graph, source, *self._decoded(graph, h, z, batched=False), scored=False)
 
     def encode(self, graph: Graph) -> None:
         h = self._encoded(graph, graph.input("source", INT64, 1, "n"))
@@ -84,8 +83,8 @@ class _Student:
 
     def decode(self, graph: Graph, scored: bool) -> None:
         source = graph.input("source", INT64, 1, "n")
-        u = graph("Add", self._h(graph), float_linear(graph, self._z(graph), self.model.latent_in))
-        self._write(graph, source, *self._decoded(graph, u, batched=True), scored)
+        decoded = self._decoded(graph, self._h(graph), self._z(graph), batched=True)
+        self._write(graph, source, *decoded, scored)
 
     def posterior(self, graph: Graph) -> None:
         model, h, target = self.model, self._h(graph), graph.input("target", INT64, "c", "m")
@@ -104,11 +103,7 @@ class _Student:
         graph.output("mean", graph("Slice", head, [0], [model.layout.latent_size], [2]), FLOAT)
 
     def score(self, graph: Graph, network: ScoreNetwork) -> None:
-        x = graph("Add", self._h(graph), float_linear(graph, self._z(graph), network.latent_in))
-        move = graph(
-            "MatMul", stack(graph, x, network.stack), network.step_size * array(network.head.weight).T
-        )
-        graph.output("move", move, FLOAT)
+        graph.output("move", _score_move(graph, network, self._h(graph), self._z(graph)), FLOAT)
 
     def _h(self, graph: Graph) -> str:
         return graph.input("h", FLOAT, 1, "n", self.model.latent_in.out_features)
@@ -119,9 +114,10 @@ class _Student:
     def _encoded(self, graph: Graph, source: str) -> str:
         return stack(graph, embed(graph, source, self.model.embedding, self.positions), self.model.encoder)
 
-    def _decoded(self, graph: Graph, u: str, batched: bool) -> tuple[str, str]:
+    def _decoded(self, graph: Graph, h: str, z: str, batched: bool) -> tuple[str, str]:
         """The states [c, m, width], and a mask of the real ones where the candidates' lengths may differ."""
-        model, n = self.model, length_of(graph, u)
+        model, n = self.model, length_of(graph, h)
+        u = graph("Add", h, float_linear(graph, z, model.latent_in))
         real = lengths = ""
         if model.length is None:
             m = longest = graph("Gather", [model.layout.ctc_length(k) for k in range(self.positions)], n)
@@ -152,16 +148,19 @@ class _Student:
         allowed = graph("Cast", graph("Concat", common, offered, axis=0), to=INT64)
         if scored:  # a piece that is offered twice would count twice in the softmax
             allowed = graph("Unique", allowed)
-        logits = graph("FusedMatMul", states, table_rows(graph, self.model.embedding, allowed), transB=1)
-        if self.blank_penalty:
-            penalties = self.blank_penalty * (np.arange(len(per_piece)) == BLANK)
-            logits = graph("Sub", logits, graph("Gather", penalties, allowed))
+        bias = -self.blank_penalty * (np.arange(len(per_piece)) == BLANK)
+        logits = chosen_logits(graph, states, self.model.embedding, allowed, bias)
         written = graph("Gather", allowed, graph("ArgMax", logits, axis=2, keepdims=0))
         graph.output("written", graph("Where", real, written, PAD) if real else written, INT64)
         if scored:
             best = graph("ReduceMax", graph("LogSoftmax", logits), [2], keepdims=0)
             best = graph("Where", real, best, 0.0) if real else best
             graph.output("total", graph("ReduceSum", best, [1], keepdims=0), FLOAT)
+
+
+def _score_move(graph: Graph, network: ScoreNetwork, h: str, z: str) -> str:
+    x = graph("Add", h, float_linear(graph, z, network.latent_in))
+    return graph("MatMul", stack(graph, x, network.stack), network.step_size * array(network.head.weight).T)
 
 
 def _teacher_scores(graph: Graph, teacher: Transformer, positions: int) -> None:

@@ -10,6 +10,8 @@ from torch import Tensor, nn
 from latentmt.models.layers import Embedding, Stack
 from latentmt.training.export.builder import FLOAT, INT32, WEIGHT_RANGE, Graph, quantised
 
+_NO_ZERO_POINT = ""
+
 
 def array(tensor: Tensor) -> NDArray[Any]:
     return np.asarray(tensor.detach().cpu().numpy())
@@ -17,8 +19,7 @@ def array(tensor: Tensor) -> NDArray[Any]:
 
 def int8_product(graph: Graph, x: str, matrix: NDArray[np.float32], *bias: NDArray[np.float32]) -> str:
     weights, scales = quantised(matrix, 0, WEIGHT_RANGE)
-    no_zero_point = ""
-    return graph("DynamicQuantizeMatMul", x, weights, scales[0], no_zero_point, *bias)
+    return graph("DynamicQuantizeMatMul", x, weights, scales[0], _NO_ZERO_POINT, *bias)
 
 
 def linear(graph: Graph, x: str, layer: nn.Linear) -> str:
@@ -44,10 +45,11 @@ def length_of(graph: Graph, sequence: str) -> str:
     return graph("Shape", sequence, start=1, end=2)
 
 
-def table_rows(graph: Graph, embedding: Embedding, pieces: str, factor: float = 1.0) -> str:
-    """The table is stored in int8, and the runtime turns it into floats as it loads."""
+def chosen_logits(graph: Graph, states: str, embedding: Embedding, pieces: str, bias: NDArray[Any]) -> str:
+    """The logits of `pieces` alone. `bias` has a value for every piece of the vocabulary."""
     weights, scales = quantised(array(embedding.table), 1, WEIGHT_RANGE)
-    return graph("Gather", graph("Mul", graph("Cast", weights, to=FLOAT), scales * factor), pieces)
+    rows, scale, offset = (graph("Gather", table, pieces) for table in (weights, scales[:, 0], bias))
+    return graph("DynamicQuantizeMatMul", states, graph("Transpose", rows), scale, _NO_ZERO_POINT, offset)
 
 
 def add_positions(graph: Graph, x: str, embedding: Embedding, positions: int) -> str:
@@ -55,8 +57,10 @@ def add_positions(graph: Graph, x: str, embedding: Embedding, positions: int) ->
 
 
 def embed(graph: Graph, pieces: str, embedding: Embedding, positions: int) -> str:
-    vectors = table_rows(graph, embedding, pieces, math.sqrt(embedding.table.shape[1]))
-    return add_positions(graph, vectors, embedding, positions)
+    """The table is stored in int8, and the runtime turns it into floats as it loads."""
+    weights, scales = quantised(array(embedding.table), 1, WEIGHT_RANGE)
+    table = graph("Mul", graph("Cast", weights, to=FLOAT), scales * math.sqrt(weights.shape[1]))
+    return add_positions(graph, graph("Gather", table, pieces), embedding, positions)
 
 
 def real_lengths(graph: Graph, pieces: str) -> str:

@@ -20,6 +20,7 @@ from latentmt.engines.pytorch import TorchEngine
 from latentmt.engines.shortlist import Shortlist
 from latentmt.errors import LatentMTError
 from latentmt.files import written_aside
+from latentmt.inference.refinement import Refinement
 from latentmt.inference.search import Inference, infer
 from latentmt.training.checkpoints import save_tensors
 from latentmt.training.export.graphs import write_graphs
@@ -28,7 +29,8 @@ from latentmt.training.validation import Validation
 log = logging.getLogger(__name__)
 
 _BLANK_PENALTIES = (0.0, 0.5, 1.0, 1.5, 2.0)
-_TEMPERATURES = (0.7, 1.0, 1.4)
+_SHORTLIST_CUTS, _TOLERATED_BLEU = (12, 20), 0.1
+_UNREFINED_TEMPERATURES, _REFINED_TEMPERATURES = (0.5, 0.7, 1.0), (0.7, 1.0, 1.4, 2.0)
 _SEARCH_SAMPLES = 8
 _MOST_COST = 1.9  # times one pass; the calls' overhead brings it to 2
 _MOST_ERROR = 0.25  # rounding moves a prior's mean by a few percent of its deviation
@@ -50,19 +52,25 @@ def export_model(
         for name, network in networks.items():
             halves = {key: tensor.half() for key, tensor in network.state_dict().items()}
             save_tensors(aside / f"{name}.safetensors", halves)
-        shortlist.save(aside)
         latent, teacher = networks["latent"], networks["teacher"]
 
-        def engine_with(penalty: float) -> Engine:
+        def engine_with(shortlist: Shortlist, penalty: float) -> Engine:
+            shortlist.save(aside)
             write_graphs(
                 aside, latent, networks.get("score"), teacher, shortlist, description.max_pieces, penalty
             )
             write_description(aside, description)
             return OnnxEngine(ModelFolder(aside))
 
+        def quality(shortlist: Shortlist, penalty: float) -> float:
+            engine = engine_with(shortlist, penalty)
+            return fmean(_bleu(engine, Inference(method), validation) for method in ("none", "delta"))
+
         if description.latent.output == "ctc":
-            description = replace(description, blank_penalty=_best_blank_penalty(engine_with, validation))
-        engine = engine_with(description.blank_penalty)
+            penalty = max(_BLANK_PENALTIES, key=lambda tried: quality(shortlist, tried))
+            description = replace(description, blank_penalty=penalty)
+        shortlist = _shortest(shortlist, lambda tried: quality(tried, description.blank_penalty))
+        engine = engine_with(shortlist, description.blank_penalty)
         _check_against(TorchEngine(latent), engine, validation.sources[:: 1 + len(validation.sources) // 20])
         description, scores = _with_defaults(description, engine, validation)
         write_description(aside, description)
@@ -70,15 +78,14 @@ def export_model(
         f"model: validation BLEU in int8: {', '.join(f'{name} {bleu:.2f}' for name, bleu in scores.items())}."
     )
     log.info(f"model: its default refinement is {description.default_refinement}.")
-    return {"bleu": scores}
+    return {"bleu": scores, "shortlist pieces": shortlist.per_piece.shape[1]}
 
 
-def _best_blank_penalty(engine_with: Callable[[float], Engine], validation: Validation) -> float:
-    def bleu(penalty: float) -> float:
-        engine = engine_with(penalty)
-        return _bleu(engine, Inference("none"), validation) + _bleu(engine, Inference("delta"), validation)
-
-    return max(_BLANK_PENALTIES, key=bleu)
+def _shortest(shortlist: Shortlist, quality: Callable[[Shortlist], float]) -> Shortlist:
+    """A shorter list is faster, so cut it as far as it translates as well."""
+    enough = quality(shortlist) - _TOLERATED_BLEU
+    cuts = (shortlist.cut(count) for count in _SHORTLIST_CUTS if count < shortlist.per_piece.shape[1])
+    return next((cut for cut in cuts if quality(cut) >= enough), shortlist)
 
 
 def _bleu(engine: Engine, inference: Inference, validation: Validation) -> float:
@@ -104,10 +111,16 @@ def _with_defaults(
     costs = relative_costs(description, fmean(map(len, validation.sources)))
     scores = {method: bleu(Inference(method)) for method in costs}
     default = max((method for method in costs if costs[method] <= _MOST_COST), key=scores.__getitem__)
-    searches = {t: bleu(Inference(default, 1, _SEARCH_SAMPLES, t, rescore=True)) for t in _TEMPERATURES}
-    temperature = max(searches, key=searches.__getitem__)
-    description = replace(description, default_refinement=default, temperature=temperature)
-    return description, scores | {"search": searches[temperature]}
+
+    def best_search(method: Refinement, temperatures: tuple[float, ...]) -> tuple[float, float]:
+        return max((bleu(Inference(method, 1, _SEARCH_SAMPLES, t, rescore=True)), t) for t in temperatures)
+
+    scores["search"], unrefined = best_search("none", _UNREFINED_TEMPERATURES)
+    cheapest: Refinement = "score" if description.score else "delta"
+    scores["refined search"], refined = best_search(cheapest, _REFINED_TEMPERATURES)
+    return replace(
+        description, default_refinement=default, unrefined_temperature=unrefined, refined_temperature=refined
+    ), scores
 
 
 def relative_costs(description: Description, n: float) -> dict[Any, float]:
