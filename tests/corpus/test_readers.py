@@ -59,6 +59,20 @@ def test_source_text_alone(tmp_path):
 @pytest.mark.parametrize(
     ("name", "lines"),
     [
+        ("a.csv", ["Our sentences", "", "English", '"Yes, please."', "No."]),
+        ("a.tsv", ["source", "Yes, please.", "No."]),
+        ("a.jsonl", ['{"id": 1, "en": "Yes, please."}', '{"id": 2, "en": "No."}']),
+    ],
+)
+def test_a_table_of_sources_alone(tmp_path, name, lines):
+    data = write(tmp_path / name, lines)
+    assert not has_targets(data, "en", "de")
+    assert list(read_sources(data, "en", "de")) == ["Yes, please.", "No."]
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
         ("a.tsv", ["\t".join(pair) for pair in PAIRS]),
         ("a.CSV", ["de;en", *(";".join(pair[::-1]) for pair in PAIRS)]),
         ("a.csv.gz", [",".join(pair) for pair in PAIRS]),

@@ -12,6 +12,7 @@ from latentmt.text.headers import find_column, is_side_name, named_language, nam
 from latentmt.text.languages import same_language
 
 _HEAD_LINES = 100
+_TITLE_ROWS = 2  # above a single column; further down, a language's name is a row of text
 _CSV_DELIMITERS = ",;\t|"
 _DELIMITER_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
@@ -22,7 +23,7 @@ Row = tuple[int, list[str]]  # the line on which a row starts, and its cells
 @dataclass(frozen=True)
 class _Layout:
     source: int
-    target: int
+    target: int | None  # None in a table of sources alone
     width: int
     first_line: int
     header: list[str] | None = None
@@ -57,7 +58,7 @@ def read_columns(
     for number, cells in rows:
         if number < layout.first_line or cells == layout.header:
             continue
-        if len(cells) <= max(layout.source, layout.target) or any(cells[layout.width :]):
+        if len(cells) <= max(layout.source, layout.target or 0) or any(cells[layout.width :]):
             if cells[0].startswith("#"):
                 continue
             remedy = "Put text that holds the separator in quotes" if quoting else "Use one tab between cells"
@@ -65,7 +66,7 @@ def read_columns(
                 f"{name}, line {number}: expected {layout.width} columns separated by {delimiter!r}, "
                 f"but found {len(cells)}. {remedy}, and give every row both languages."
             )
-        yield number, cells[layout.source], cells[layout.target]
+        yield number, cells[layout.source], "" if layout.target is None else cells[layout.target]
 
 
 def _quoted_rows(lines: Iterable[str], name: str, delimiter: str) -> Iterator[Row]:
@@ -146,6 +147,9 @@ def _find_layout(rows: list[Row], name: str, source_language: str, target_langua
         # Rows of one cell above the table are its title.
         if sum(map(bool, cells)) > 1 and not cells[0].startswith("# "):
             return _two_column_layout((number, cells), name, source_language, target_language)
+    for number, cells in rows[: _TITLE_ROWS + 1]:
+        if find_column(cells, source_language, f"{name}, line {number}", is_source=True) == 0:
+            return _Layout(0, None, 1, number + 1, cells)
     return _Layout(0, 1, 2, 1)
 
 

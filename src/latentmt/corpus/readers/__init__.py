@@ -37,7 +37,10 @@ def read_pairs(
 
     The text is raw and may hold line breaks. A side that is blank or not yet translated is "".
     """
-    request = Request(source_language, target_language, encoding)
+    return _read(data, Request(source_language, target_language, encoding))
+
+
+def _read(data: str, request: Request) -> Iterator[Pair]:
     path = Path(data)
     if data.startswith(HUB_PREFIX):
         return read_hub_data_set(data, request)
@@ -56,14 +59,16 @@ def read_sources(
 ) -> Iterator[str]:
     """Stream the source side alone. Also takes a prefix with no target file, or a plain text file."""
     if _holds_both_sides(data):
-        return (source for source, _ in read_pairs(data, source_language, target_language, encoding))
+        request = Request(source_language, target_language, encoding, needs_targets=False)
+        return (source for source, _ in _read(data, request))
     return file_lines(Path(data) if Path(data).is_file() else require_side(data, source_language), encoding)
 
 
 def has_targets(data: str, source_language: str, target_language: str, encoding: str = "utf-8") -> bool:
     """Whether there is anything on the target side. A template such as a POT file has nothing."""
     if _holds_both_sides(data):
-        return any(target for _, target in read_pairs(data, source_language, target_language, encoding))
+        request = Request(source_language, target_language, encoding, needs_targets=False)
+        return any(target for _, target in _read(data, request))
     if Path(data).is_file():
         return False
     require_side(data, source_language)

@@ -20,6 +20,7 @@ class Request:
     source_language: str
     target_language: str
     encoding: str
+    needs_targets: bool = True
 
 
 def format_suffix(path: Path) -> str:

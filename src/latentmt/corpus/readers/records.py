@@ -86,8 +86,8 @@ def _pairs(records: Iterable[tuple[int, Any]], place: str, request: Request) -> 
         yield _text(record, source_key, where), _text(record, target_key, where)
 
 
-def _text(record: dict[str, Any], key: str, where: str) -> str:
-    value = record[key]
+def _text(record: dict[str, Any], key: str | None, where: str) -> str:
+    value = None if key is None else record[key]
     if isinstance(value, dict | list | bytes):
         raise LatentMTError(
             f"{where}: {key!r} must hold text, not a {type(value).__name__}. Make it a string."
@@ -98,13 +98,13 @@ def _text(record: dict[str, Any], key: str, where: str) -> str:
     return text
 
 
-def _find_keys(keys: tuple[str, ...], where: str, request: Request) -> tuple[str, str]:
+def _find_keys(keys: tuple[str, ...], where: str, request: Request) -> tuple[str, str | None]:
     source = find_column(keys, request.source_language, where, is_source=True)
     target = find_column(keys, request.target_language, where, is_source=False)
-    if source is None or target is None or source == target:
+    if source is None or source == target or (target is None and request.needs_targets):
         missing = request.source_language if source is None else request.target_language
         raise LatentMTError(f"{where}: no field for {missing} among {list(keys)}. {_example(request)}")
-    return keys[source], keys[target]
+    return keys[source], None if target is None else keys[target]
 
 
 def _example(request: Request) -> str:
