@@ -5,7 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from latentmt import Translator
 
-TEXT = "Can you help me with this?"
+TEXT = "Could you open the window for me?"
 
 
 @pytest.fixture(scope="module")

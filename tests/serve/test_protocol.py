@@ -56,9 +56,9 @@ def test_fields_may_come_in_parts_and_in_any_case(url):
 
 
 def test_alternatives_are_distinct_and_shaped_like_q(url):
-    answer = post(url, q=["Can you help me with this?", ""], alternatives=2).json()
+    answer = post(url, q=["Could you open the window for me?", ""], alternatives=2).json()
     (best, blank), (others, none) = answer["translatedText"], answer["alternatives"]
-    assert (best, blank, none) == (Translator().translate("Can you help me with this?"), "", [])
+    assert (best, blank, none) == (Translator().translate("Could you open the window for me?"), "", [])
     assert 0 < len(others) == len({best, *others}) - 1 <= 2
 
 
