@@ -39,6 +39,7 @@ class Contest:
     def __init__(self, name: str, changes: dict[str, object], folder: Path) -> None:
         recipe, self.random = load_recipe(name, changes), np.random.default_rng(0)
         self.pieces, self.converted = recipe.subwords.size, folder / "teacher"
+        self.rounds = 2048 // recipe.shape.width  # short timings are the noisiest
         teacher = Transformer(self.pieces, recipe.shape, recipe.teacher)
         student = LatentModel(self.pieces, recipe.shape, recipe.latent).requires_grad_(False)
         per_piece = self.random.integers(self.pieces, size=(self.pieces, recipe.shortlist.per_piece))
@@ -76,14 +77,16 @@ class Contest:
             partial(self.ours, sentences[0]),
             *(partial(self.theirs, sentences, *how) for how in OPPONENTS.values()),
         ]
-        return best_seconds([work for work in works for _ in range(2)], 4)[1::2]
+        return best_seconds([work for work in works for _ in range(2)], self.rounds)[1::2]
 
     def whole_file(self, threads: int) -> float:
         """The speed-up over greedy search in batches."""
         sentences = self.random.integers(100, self.pieces, size=(FILE_SENTENCES, LENGTH))
         theirs = [partial(self.theirs, sentences, 1, shortlist, threads) for shortlist in (False, True)]
         with ThreadPoolExecutor(threads) as pool:
-            ours, *others = best_seconds([lambda: list(pool.map(self.ours, sentences)), *theirs], 1)
+            ours, *others = best_seconds(
+                [lambda: list(pool.map(self.ours, sentences)), *theirs], self.rounds // 4
+            )
         return min(others) / ours
 
 

@@ -24,7 +24,7 @@ from latentmt.training.export.builder import FLOAT, Graph, WeightFile
 from latentmt.training.export.layers import int8_product
 
 BATCH_SIZES = (8, 16, 32, 64, 128)
-ROUNDS = 3
+ROUNDS = 5
 # The least that translating with CTranslate2 takes. It would import PyTorch if it could.
 BARE_CTRANSLATE2 = """
 import sys; sys.modules.update(torch=None, transformers=None)

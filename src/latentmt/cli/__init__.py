@@ -1,6 +1,7 @@
 """The `latentmt` command."""
 
 import errno
+import gc
 import os
 import signal
 import sys
@@ -15,22 +16,32 @@ from latentmt.cli.train import train
 from latentmt.cli.translate import translate
 from latentmt.errors import LatentMTError
 
-app = typer.Typer(
-    help="Fast non-autoregressive translation with continuous latent variables.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (translate, train, evaluate, inspect, serve):
-    app.command()(command)
+_COMMANDS = (translate, train, evaluate, inspect, serve)
+
+
+def _app(first_argument: str) -> typer.Typer:
+    app = typer.Typer(
+        help="Fast non-autoregressive translation with continuous latent variables.",
+        callback=lambda: None,  # keeps a lone command a subcommand
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    # Building every command's options would slow the start of each.
+    named = [command for command in _COMMANDS if command.__name__ == first_argument]
+    for command in named or _COMMANDS:
+        app.command()(command)
+    return app
 
 
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that half-written files go
+    gc.freeze()  # or the collector walks all that was imported, once more as Python ends
+    arguments = sys.argv[1:] or ["--help"]
     try:
-        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="latentmt", standalone_mode=False))
+        sys.exit(_app(arguments[0])(arguments, prog_name="latentmt", standalone_mode=False))
     except typer.TyperException as error:
         _fail(f"{error.format_message()}\nSee latentmt COMMAND --help.", 2)
     except LatentMTError as error:

@@ -1,5 +1,6 @@
 """Timing systems against each other, from text in to text out."""
 
+import random
 import time
 from dataclasses import dataclass, field
 
@@ -23,9 +24,11 @@ def one_at_a_time(systems: list[Lines], sources: list[str]) -> list[Timed]:
     for translate in systems:
         for source in sources[:_WARM_UP_SENTENCES]:
             translate([source])
+    turns, order = list(zip(systems, results, strict=True)), random.Random(0)
     with progress_bar("one sentence at a time", shown=True) as show:
         for at in range(0, len(sources), _TURN_SENTENCES):
-            for translate, result in zip(systems, results, strict=True):
+            order.shuffle(turns)  # a system's time depends a little on which ran before it
+            for translate, result in turns:
                 for source in sources[at : at + _TURN_SENTENCES]:
                     started = time.perf_counter()
                     result.outputs += translate([source])
