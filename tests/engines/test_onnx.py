@@ -1,3 +1,4 @@
+import ctranslate2
 import numpy as np
 import onnx
 import pytest
@@ -5,7 +6,6 @@ import pytest
 from latentmt.engines.ctranslate import Autoregressive
 from latentmt.engines.folder import PACKAGED_MODEL, ModelFolder
 from latentmt.engines.onnx import OnnxEngine
-from latentmt.engines.protocol import padded
 from latentmt.engines.pytorch import load_engine
 from latentmt.inference.refinement import score_step
 from latentmt.inference.search import Inference, draw_latents
@@ -41,14 +41,16 @@ def test_every_graph_equals_pytorch(toy_run):
     assert np.mean(agreed) > 0.85
 
 
-def test_the_converted_teacher_translates_as_pytorch_does(ctc_run):
+def test_the_converted_teacher_scores_as_pytorch_does(ctc_run):
+    """Scores, not translations: the toy's two dialects tie, so rounding may choose either."""
     model = ModelFolder(ctc_run)
-    converted = Autoregressive(ctc_run / "teacher" / "ctranslate2", model.subwords().pieces)
-    engine, batch = load_engine(model), sentences(model)
-    pairs = zip(
-        converted.search(batch, 1), engine.teacher.search(engine.tensor(padded(batch)), 1), strict=True
-    )
-    assert np.mean([ours == theirs for ours, theirs in pairs]) > 0.85
+    folder, pieces = ctc_run / "teacher" / "ctranslate2", model.subwords().pieces
+    engine, converted, batch = load_engine(model), ctranslate2.Translator(str(folder)), sentences(model)
+    outputs = Autoregressive(folder, pieces).search(batch, 1)
+    assert toy.accuracy(toy.sources(len(batch), seed=5), map(model.subwords().decode, outputs)) > 0.85
+    for source, output in zip(batch, outputs, strict=True):
+        (scored,) = converted.score_batch([[pieces[k] for k in source]], [[pieces[k] for k in output]])
+        assert [np.mean(scored.log_probs)] == pytest.approx(engine.teacher_scores(source, [output]), abs=0.03)
 
 
 @pytest.mark.parametrize("packaged", [False, True])

@@ -7,9 +7,11 @@ from typing import Any
 import ctranslate2
 import numpy as np
 from ctranslate2.specs import TransformerSpec
+from ctranslate2.specs.model_spec import visit_spec
 from torch import nn
 
 from latentmt.architecture import longest_output
+from latentmt.engines.int8 import quantised
 from latentmt.engines.protocol import Pieces
 from latentmt.engines.shortlist import Shortlist
 from latentmt.files import write_text, written_aside
@@ -33,11 +35,24 @@ def convert_transformer(network: Transformer, vocabulary: list[str], folder: Pat
     spec.register_target_vocabulary(vocabulary)
     spec.config.unk_token, spec.config.eos_token = vocabulary[UNKNOWN], vocabulary[END]
     spec.config.bos_token = spec.config.decoder_start_token = vocabulary[START]
-    spec.validate()
-    spec.optimize("int8")
+    quantise(spec).optimize()
     with written_aside(folder) as aside:
         aside.mkdir()
         spec.save(str(aside))
+
+
+def quantise(spec: Any) -> Any:
+    """CTranslate2's own int8 weights use all 8 bits, and saturate on x86 without VNNI."""
+
+    def visit(layer: Any, path: str, variable: Any) -> None:
+        if path.endswith("/weight") and hasattr(layer, "weight_scale"):
+            layer.weight, scales = quantised(variable.to("float32").numpy(), axis=1)
+            layer.weight_scale = 1 / scales[:, 0]
+
+    spec.validate()  # it also gives every array one type
+    visit_spec(spec, visit)
+    spec.validate()
+    return spec
 
 
 def write_vocabulary_map(shortlist: Shortlist, vocabulary: list[str], folder: Path) -> None:

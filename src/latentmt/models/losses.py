@@ -1,5 +1,6 @@
 """Output-layer losses, each summed over the batch."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -26,6 +27,9 @@ class _LogSumExp(torch.autograd.Function):
         return probabilities.mul_(gradient.to(probabilities.dtype)[..., None])
 
 
+_log_sum_exp: Callable[[Tensor], Tensor] = _LogSumExp.apply
+
+
 def log_normaliser(states: Tensor, table: Tensor, wanted: Tensor, sampled: int) -> Tensor:
     """log sum exp of the logits of `states` [batch, m, width], as [batch, m].
 
@@ -39,11 +43,11 @@ def log_normaliser(states: Tensor, table: Tensor, wanted: Tensor, sampled: int) 
     # Few distinct sizes, because the matrix library compiles a kernel for each.
     count = sampled + -(len(own) + sampled) % 128
     if not sampled or count >= len(others):
-        return _LogSumExp.apply(functional.linear(states, table))
+        return _log_sum_exp(functional.linear(states, table))
     columns = torch.cat([own, others[torch.randperm(len(others), device=table.device)[:count]]])
     weights = torch.ones(len(columns), device=table.device)
     weights[len(own) :] = len(others) / count
-    return _LogSumExp.apply(functional.linear(states, functional.embedding(columns, table), weights.log()))
+    return _log_sum_exp(functional.linear(states, functional.embedding(columns, table), weights.log()))
 
 
 def cross_entropy(states: Tensor, table: Tensor, wanted: Tensor, sampled: int) -> Tensor:

@@ -32,7 +32,7 @@ def convert_pretrained(name: str, folder: Path, source_language: str, target_lan
         prompt = PROMPTS[family](name, config, tokenizer, source_language, target_language)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with written_aside(folder) as aside:
-        _converter(name, tokenizer).convert(str(aside), quantization="int8")
+        _converter(name, tokenizer).convert(str(aside))
         tokenizer.save_pretrained(aside / _TOKENIZER)
         max_tokens = getattr(config, "max_position_embeddings", _T5_MAX_TOKENS)
         write_json(aside / _DESCRIPTION, {"name": name, "max_tokens": max_tokens, "prompt": asdict(prompt)})
@@ -122,6 +122,8 @@ def _load_tokenizer(name: str) -> Any:
 def _converter(name: str, tokenizer: Any) -> Any:
     from ctranslate2.converters import TransformersConverter
 
+    from latentmt.engines.ctranslate import quantise
+
     # The stock converter leaves trust_remote_code unset, which makes transformers offer to run that code.
     class Converter(TransformersConverter):  # type: ignore[misc]
         def load_model(self, model_class: Any, path: str, **options: Any) -> Any:
@@ -129,6 +131,9 @@ def _converter(name: str, tokenizer: Any) -> Any:
                 return model_class.from_pretrained(
                     path, trust_remote_code=False, attn_implementation="eager", **options
                 )
+
+        def _load(self) -> Any:
+            return quantise(super()._load())
 
         def load_tokenizer(self, *_: Any, **__: Any) -> Any:
             return tokenizer

@@ -9,21 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
-# Without VNNI, x86 adds two products of 8-bit numbers in 16 bits: 2 * 255 * 64 still fits.
-WEIGHT_RANGE = 64
 
 _CONTRIB = "com.microsoft"
 _CONTRIB_OPERATORS = {"DynamicQuantizeMatMul", "MultiHeadAttention"}
 _ALIGNMENT = 64
 _INLINE_BYTES = 128  # shape inference cannot read an external tensor
-
-
-def quantised(
-    matrix: NDArray[np.float32], axis: int, limit: int
-) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Whole numbers in [-limit, limit], and the scale of each vector along `axis`."""
-    scales = np.abs(matrix).max(axis=axis, keepdims=True).clip(min=1e-12) / np.float32(limit)
-    return np.rint(matrix / scales).astype(np.int8), scales
 
 
 class WeightFile:

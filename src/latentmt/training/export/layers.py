@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from latentmt.engines.int8 import quantised
 from latentmt.models.layers import Embedding, Stack
-from latentmt.training.export.builder import FLOAT, INT32, WEIGHT_RANGE, Graph, quantised
+from latentmt.training.export.builder import FLOAT, INT32, Graph
 
 _NO_ZERO_POINT = ""
 
@@ -18,7 +19,7 @@ def array(tensor: Tensor) -> NDArray[Any]:
 
 
 def int8_product(graph: Graph, x: str, matrix: NDArray[np.float32], *bias: NDArray[np.float32]) -> str:
-    weights, scales = quantised(matrix, 0, WEIGHT_RANGE)
+    weights, scales = quantised(matrix, 0)
     return graph("DynamicQuantizeMatMul", x, weights, scales[0], _NO_ZERO_POINT, *bias)
 
 
@@ -47,7 +48,7 @@ def length_of(graph: Graph, sequence: str) -> str:
 
 def chosen_logits(graph: Graph, states: str, embedding: Embedding, pieces: str, bias: NDArray[Any]) -> str:
     """The logits of `pieces` alone. `bias` has a value for every piece of the vocabulary."""
-    weights, scales = quantised(array(embedding.table), 1, WEIGHT_RANGE)
+    weights, scales = quantised(array(embedding.table), 1)
     rows, scale, offset = (graph("Gather", table, pieces) for table in (weights, scales[:, 0], bias))
     return graph("DynamicQuantizeMatMul", states, graph("Transpose", rows), scale, _NO_ZERO_POINT, offset)
 
@@ -58,7 +59,7 @@ def add_positions(graph: Graph, x: str, embedding: Embedding, positions: int) ->
 
 def embed(graph: Graph, pieces: str, embedding: Embedding, positions: int) -> str:
     """The table is stored in int8, and the runtime turns it into floats as it loads."""
-    weights, scales = quantised(array(embedding.table), 1, WEIGHT_RANGE)
+    weights, scales = quantised(array(embedding.table), 1)
     table = graph("Mul", graph("Cast", weights, to=FLOAT), scales * math.sqrt(weights.shape[1]))
     return add_positions(graph, graph("Gather", table, pieces), embedding, positions)
 
