@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from subprocess import PIPE
 
@@ -21,7 +22,9 @@ def without(modules, *arguments):
 
 def started(*arguments):
     line = [sys.executable, "-m", "latentmt", "translate", *arguments]
-    return subprocess.Popen(line, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(line, stdin=PIPE, stdout=PIPE, stderr=PIPE, preexec_fn=heed)
 
 
 @pytest.mark.parametrize(
