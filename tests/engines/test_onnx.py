@@ -6,6 +6,7 @@ import pytest
 from latentmt.engines.ctranslate import Autoregressive
 from latentmt.engines.folder import PACKAGED_MODEL, ModelFolder
 from latentmt.engines.onnx import OnnxEngine
+from latentmt.engines.protocol import padded
 from latentmt.engines.pytorch import load_engine
 from latentmt.inference.refinement import score_step
 from latentmt.inference.search import Inference, draw_latents
@@ -41,8 +42,17 @@ def test_every_graph_equals_pytorch(toy_run):
     assert np.mean(agreed) > 0.85
 
 
+def test_the_converted_teacher_translates_as_pytorch_does(ctc_run):
+    model = ModelFolder(ctc_run)
+    converted = Autoregressive(ctc_run / "teacher" / "ctranslate2", model.subwords().pieces)
+    engine, batch = load_engine(model), sentences(model)
+    pairs = zip(
+        converted.search(batch, 1), engine.teacher.search(engine.tensor(padded(batch)), 1), strict=True
+    )
+    assert np.mean([ours == theirs for ours, theirs in pairs]) > 0.85
+
+
 def test_the_converted_teacher_scores_as_pytorch_does(ctc_run):
-    """Scores, not translations: the toy's two dialects tie, so rounding may choose either."""
     model = ModelFolder(ctc_run)
     folder, pieces = ctc_run / "teacher" / "ctranslate2", model.subwords().pieces
     engine, converted, batch = load_engine(model), ctranslate2.Translator(str(folder)), sentences(model)
