@@ -66,11 +66,14 @@ def export_model(
             engine = engine_with(shortlist, penalty)
             return fmean(_bleu(engine, Inference(method), validation) for method in ("none", "delta"))
 
-        if description.latent.output == "ctc":
-            penalty = max(_BLANK_PENALTIES, key=lambda tried: quality(shortlist, tried))
-            description = replace(description, blank_penalty=penalty)
-        shortlist = _shortest(shortlist, lambda tried: quality(tried, description.blank_penalty))
-        engine = engine_with(shortlist, description.blank_penalty)
+        penalties = _BLANK_PENALTIES if description.latent.output == "ctc" else (0.0,)
+        qualities = {tried: quality(shortlist, tried) for tried in penalties}
+        penalty = max(qualities, key=qualities.__getitem__)
+        description = replace(description, blank_penalty=penalty)
+        shortlist = _shortest(
+            shortlist, lambda cut: quality(cut, penalty) >= qualities[penalty] - _TOLERATED_BLEU
+        )
+        engine = engine_with(shortlist, penalty)
         _check_against(TorchEngine(latent), engine, validation.sources[:: 1 + len(validation.sources) // 20])
         description, scores = _with_defaults(description, engine, validation)
         write_description(aside, description)
@@ -81,11 +84,10 @@ def export_model(
     return {"bleu": scores, "shortlist pieces": shortlist.per_piece.shape[1]}
 
 
-def _shortest(shortlist: Shortlist, quality: Callable[[Shortlist], float]) -> Shortlist:
+def _shortest(shortlist: Shortlist, is_good: Callable[[Shortlist], bool]) -> Shortlist:
     """A shorter list is faster, so cut it as far as it translates as well."""
-    enough = quality(shortlist) - _TOLERATED_BLEU
     cuts = (shortlist.cut(count) for count in _SHORTLIST_CUTS if count < shortlist.per_piece.shape[1])
-    return next((cut for cut in cuts if quality(cut) >= enough), shortlist)
+    return next(filter(is_good, cuts), shortlist)
 
 
 def _bleu(engine: Engine, inference: Inference, validation: Validation) -> float:
