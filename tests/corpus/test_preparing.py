@@ -13,6 +13,7 @@ from latentmt.corpus.store import TokenStore, write_store
 from latentmt.engines.shortlist import learn_shortlist
 from latentmt.text.subwords import SLOT_PIECES, Subwords
 from latentmt.training.upsampling import fits_ctc, fitting_upsampling
+from latentmt.training.validation import Validation
 from tests import toy
 
 PAIRS = [(line, toy.translation(line, "ka")) for line in toy.sources(300, seed=0)]
@@ -42,6 +43,25 @@ def test_a_held_out_split_shares_no_source_with_the_training_text(tmp_path):
 def test_validation_sentences_in_the_training_text_are_warned_of(tmp_path, caplog):
     prepare_corpus(tmp_path, PAIRS, PAIRS[:3], CorpusSettings(48, 2.5, 0, 0, 20), 150, 1)
     assert "3 validation sources are in the training text" in caplog.text
+
+
+@pytest.mark.parametrize(("size", "warned"), [(400, True), (800, False)])
+def test_a_vocabulary_that_a_large_script_fills_is_warned_of(tmp_path, caplog, size, warned):
+    rng, kanji = random.Random(0), [chr(0x4E00 + number) for number in range(250)]
+    pairs = [(line, "".join(rng.choices(kanji, k=len(line) // 3))) for line, _ in PAIRS]
+    prepare_corpus(tmp_path, pairs, pairs[:3], CorpusSettings(48, 2.5, 0, 0, 20), size, 1)
+    assert (f"of the {size} subwords" in caplog.text) == warned
+
+
+def test_validation_on_a_long_set_is_thinned_evenly(tmp_path):
+    first, last = PAIRS[:2]
+    prepare_corpus(tmp_path, PAIRS, PAIRS[:3], CorpusSettings(48, 2.5, 0, 0, 20), 150, 1)
+    halves = [{"source": source, "target": target} for source, target in (first, last) for _ in range(9000)]
+    (tmp_path / "validation.json").write_text(json.dumps(halves))
+    sources = Validation(tmp_path, 48, "de", "cpu").sources
+    assert 15_000 < sum(map(len, sources)) <= 30_100
+    one, other = Counter(map(tuple, sources)).values()
+    assert abs(one - other) <= 1
 
 
 def test_synthetic_slots_stand_on_both_sides(tmp_path):

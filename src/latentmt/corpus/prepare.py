@@ -16,7 +16,7 @@ from latentmt.errors import LatentMTError
 from latentmt.files import write_json, write_text, written_aside
 from latentmt.text.casing import learn_casing
 from latentmt.text.normalise import normalise
-from latentmt.text.subwords import UNKNOWN, Subwords, train_subwords
+from latentmt.text.subwords import SLOT_PIECES, UNKNOWN, Subwords, train_subwords
 from latentmt.text.symbols import SYMBOL
 
 log = logging.getLogger(__name__)
@@ -123,12 +123,19 @@ def _make_vocabulary(folder: Path, sample: list[CleanPair], vocabulary: int | Pa
     if isinstance(vocabulary, Path):
         for name in VOCABULARY_FILES:
             shutil.copyfile(vocabulary / name, folder / name)
-    else:
-        with written_aside(folder / "subwords.model") as aside:
-            sentences = chain.from_iterable(pair[:2] for pair in sample)
-            aside.write_bytes(train_subwords(sentences, vocabulary, threads))
-        write_text(folder / "casing.txt", learn_casing(normalise(pair.raw[0]) for pair in sample))
-    return Subwords(folder / "subwords.model")
+        return Subwords(folder / "subwords.model")
+    with written_aside(folder / "subwords.model") as aside:
+        sentences = chain.from_iterable(pair[:2] for pair in sample)
+        aside.write_bytes(train_subwords(sentences, vocabulary, threads))
+    write_text(folder / "casing.txt", learn_casing(normalise(pair.raw[0]) for pair in sample))
+    subwords = Subwords(folder / "subwords.model")
+    characters = sum(len(piece) == 1 for piece in subwords.pieces[SLOT_PIECES.stop :])
+    if 2 * characters > vocabulary:
+        log.warning(
+            f"Single characters take {characters:,} of the {vocabulary:,} subwords, so words are cut small. "
+            f"For shorter sentences, start again with --set subwords.size={characters + vocabulary}."
+        )
+    return subwords
 
 
 def _source_key(marked: str) -> str:

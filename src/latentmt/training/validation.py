@@ -1,5 +1,6 @@
 """BLEU on the validation pairs, while a network trains."""
 
+import math
 from pathlib import Path
 
 import torch
@@ -11,7 +12,7 @@ from latentmt.files import read_json
 from latentmt.text.languages import language_name
 from latentmt.text.subwords import Subwords
 
-_MAX_PAIRS = 2000
+_MAX_SOURCE_PIECES = 30_000  # a run translates them about 50 times
 _BATCH = 100
 
 
@@ -22,8 +23,9 @@ class Validation:
         self._subwords = subwords = Subwords(corpus / "subwords.model")
         pairs = [
             (subwords.encode(pair["source"])[:max_pieces], subwords.encode(pair["target"])[:max_pieces], pair)
-            for pair in read_json(corpus / "validation.json")[:_MAX_PAIRS]
+            for pair in read_json(corpus / "validation.json")
         ]
+        pairs = pairs[:: math.ceil(sum(len(pair[0]) for pair in pairs) / _MAX_SOURCE_PIECES)]
         sources, targets, texts = zip(*sorted(pairs, key=lambda pair: len(pair[0])), strict=True)
         self.sources: list[Pieces] = list(sources)
         self.batches: list[tuple[Tensor, list[Pieces]]] = [
