@@ -42,7 +42,7 @@ def test_a_held_out_split_shares_no_source_with_the_training_text(tmp_path):
 
 def test_validation_sentences_in_the_training_text_are_warned_of(tmp_path, caplog):
     prepare_corpus(tmp_path, PAIRS, PAIRS[:3], CorpusSettings(48, 2.5, 0, 0, 20), 150, 1)
-    assert "3 validation sources are in the training text" in caplog.text
+    assert "holds 3 of the validation sources" in caplog.text
 
 
 @pytest.mark.parametrize(("size", "warned"), [(400, True), (800, False)])

@@ -101,7 +101,9 @@ def prepare_corpus(
     write_json(folder / "validation.json", [pair._asdict() for pair in marked_validation])
     log.info(f"Kept {counts['pairs']:,} pairs and dropped {dropped.total():,} ({_reasons(dropped)}).")
     if overlap:
-        log.warning(f"{len(overlap):,} validation sources are in the training text, so its scores flatter.")
+        log.warning(
+            f"The training text holds {len(overlap):,} of the validation sources, which flatters scores."
+        )
     return {**counts, "dropped": dict(dropped), "validation sources in training": len(overlap)}
 
 

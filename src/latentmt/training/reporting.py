@@ -17,6 +17,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 log = logging.getLogger("latentmt")
 _console = Console(stderr=True)
 _LINE_SECONDS = 60
+_ESTIMATE_SECONDS = 1800  # must span two updates, and a slow teacher takes minutes for a shard
 
 
 class _ConsoleHandler(logging.Handler):
@@ -49,7 +50,11 @@ def progress_bar(name: str, shown: bool) -> Iterator[Callable[[int, int | None],
     """Gives a function of (done, total). Without a terminal, a line a minute stands in for the bar."""
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(
-        *columns, console=_console, transient=True, disable=not (shown and _console.is_terminal)
+        *columns,
+        console=_console,
+        transient=True,
+        disable=not (shown and _console.is_terminal),
+        speed_estimate_period=_ESTIMATE_SECONDS,
     ) as bar:
         task = bar.add_task(name, total=None)
         last_line = time.monotonic()
