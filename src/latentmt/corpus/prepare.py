@@ -58,7 +58,7 @@ def prepare_corpus(
     validation_keys = {_source_key(pair.source) for pair in marked_validation}
     if holding_out:
         sample = [pair for pair in sample if _source_key(pair.source) not in validation_keys]
-    subwords = _make_vocabulary(folder, sample, vocabulary, threads)
+    encode = _make_vocabulary(folder, sample, vocabulary, threads).bulk_encoder()
     slot_maker = SlotMaker([pair[:2] for pair in sample])
     del sample
     counts: Counter[str] = Counter()
@@ -73,7 +73,7 @@ def prepare_corpus(
                         dropped["held out for validation"] += 1
                         continue
                     overlap.add(key)
-                pieces = subwords.encode(source), subwords.encode(target)
+                pieces = encode(source), encode(target)
                 if max(map(len, pieces)) > settings.max_pieces:
                     dropped["too long"] += 1
                 elif UNKNOWN in pieces[1]:
@@ -85,12 +85,12 @@ def prepare_corpus(
                         varied := slot_maker.vary(source, target, rng)
                     ):
                         counts["with synthetic slots"] += 1
-                        yield subwords.encode(varied[0]), subwords.encode(varied[1])
+                        yield encode(varied[0]), encode(varied[1])
         # Corpora hold sentences, and users also bring labels and menu entries.
         for word, translation in slot_maker.word_pairs[: settings.single_words]:
             if rng.random() < 0.5:
                 word, translation = (text[0].upper() + text[1:] for text in (word, translation))
-            pieces = subwords.encode(word), subwords.encode(translation)
+            pieces = encode(word), encode(translation)
             if max(map(len, pieces)) <= settings.max_pieces and UNKNOWN not in pieces[1]:
                 yield pieces
 

@@ -86,10 +86,13 @@ class SlotMaker:
     def _links(self, source: str, target: str) -> list[tuple[list[re.Match[str]], list[re.Match[str]]]]:
         """Words with exactly one counterpart, and runs of them that are also runs in the target."""
         source_words, target_words = list(_WORD.finditer(source)), list(_WORD.finditer(target))
+        places = defaultdict(list)
+        for at, word in enumerate(target_words):
+            places[word[0]].append(at)
         partners = {}
         for place, word in enumerate(source_words):
-            known = self._translations.get(word[0], ())
-            found = [at for at, other in enumerate(target_words) if other[0] in known or other[0] == word[0]]
+            known = {word[0], *self._translations.get(word[0], ())}
+            found = [at for other in known for at in places.get(other, ())]
             if len(found) == 1:
                 partners[place] = found[0]
         claims = Counter(partners.values())

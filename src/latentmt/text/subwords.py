@@ -1,8 +1,9 @@
 """The joint SentencePiece vocabulary."""
 
 import io
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 
 import sentencepiece
@@ -12,6 +13,7 @@ from latentmt.text.symbols import SYMBOLS
 
 PAD, UNKNOWN, START, END, BLANK, MASK = range(6)
 SLOT_PIECES = range(MASK + 1, MASK + 1 + len(SYMBOLS))
+_REMEMBERED_WORDS = 200_000
 
 
 class Subwords:
@@ -29,6 +31,11 @@ class Subwords:
 
     def encode(self, text: str) -> list[int]:
         return self._processor.encode(text)
+
+    def bulk_encoder(self) -> Callable[[str], list[int]]:
+        """As `encode`, and faster on a corpus: no piece crosses a space, so each word is cut only once."""
+        encode_word = lru_cache(_REMEMBERED_WORDS)(self.encode)
+        return lambda text: list(chain.from_iterable(map(encode_word, text.split(" "))))
 
     def decode(self, pieces: list[int]) -> str:
         return self._processor.decode(pieces)
