@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from latentmt.corpus.readers import has_targets, read_pairs, read_sources
+from latentmt.corpus.readers import catalogues, has_targets, read_pairs, read_sources
 from latentmt.errors import LatentMTError
 
 SAMPLES = Path(__file__).parents[3] / "shared" / "data" / "formats"
@@ -114,6 +114,20 @@ def test_po_in_both_directions(read):
     assert read("a.po", PO, encoding="utf-8-sig") == expected
     assert read("a.po", PO.replace("\n", "\r")) == expected
     assert read("a.po.gz", PO, ("de", "en")) == [pair[::-1] for pair in expected]
+
+
+def test_a_catalogue_read_in_parts_keeps_its_pairs_and_line_numbers(read, monkeypatch):
+    whole = read("a.po", PO, ("de", "en"))
+    monkeypatch.setattr(catalogues, "PART_LINES", 1)
+    assert read("a.po", PO, ("de", "en")) == whole
+    with pytest.raises(LatentMTError, match=r"\(line 7\)"):
+        read("a.po", 'msgid "a"\nmsgstr "b"\n\nmsgid "c"\n\nmsgstr "d"\nmsgstr "e"\n')
+
+
+def test_a_catalogue_is_streamed(tmp_path):
+    path = tmp_path / "a.po"
+    path.write_text('msgid "cat"\nmsgstr "Katze"\n' * catalogues.PART_LINES + "not read yet")
+    assert next(read_pairs(str(path), "en", "de")) == ("cat", "Katze")
 
 
 def test_a_template_is_source_text(tmp_path):
