@@ -127,9 +127,11 @@ def test_another_character_set_becomes_utf8(translated):
         ("bold", "no-wrap", "<b>fett</b>", ""),
     ],
 )
-def test_the_model_cannot_break_a_format_string(translated, source, flags, model_writes, expected):
+def test_the_model_cannot_break_a_format_string(translated, caplog, source, flags, model_writes, expected):
     result = translated("a.po", entry(source, flags), lambda _: [model_writes])
     assert polib.pofile(result)[0].msgstr == expected
+    warned = ["The entry on line 8 stays empty"] * (not expected)
+    assert [message.partition(":")[0] for message in caplog.messages] == warned
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,14 @@
 """PO and POT catalogues: empty entries are filled and marked fuzzy, and every other row is copied."""
 
+import logging
 import re
 from collections import Counter
 
 from latentmt.documents.po_entries import Entry, read_entries, written
 from latentmt.documents.po_header import counts_by_form, updated_header, write_header
 from latentmt.documents.rendering import Lines, TranslateOne, has_letters
+
+log = logging.getLogger(__name__)
 
 _PRINTF = r"%(?:\d+\$|\([^()%]*\))?[-+#']*[\d*]*(?:\.[\d*]+)?(?:(?:hh|ll|[hlLqjzt])?[A-Za-z@]|<PRI\w+>)"
 _PLACEHOLDER = re.compile(rf"%%|\{{\{{|\}}\}}|{_PRINTF}|\{{[^{{}}]*\}}|</?[A-Za-z][^<>]*>")
@@ -47,7 +50,10 @@ def _fill(lines: Lines, entry: Entry, sources: dict[str, str], translate: Transl
         keyword: _translated(source, entry.flags, translate) for keyword, source in sources.items()
     }
     if any(_placeholders(translations[keyword]) != _placeholders(sources[keyword]) for keyword in sources):
-        return  # An empty entry shows the source, where a broken format string would crash the program.
+        # An empty entry shows the source, where a broken format string would crash the program.
+        line = entry.rows["msgid"].start + 1
+        log.warning(f"The entry on line {line} stays empty: its translation had other placeholders or tags.")
+        return
     fields = (written(keyword, _in_order(translations[keyword], sources[keyword])) for keyword in sources)
     lines.replace(entry.translation_rows, "\n".join(fields))
     if entry.flags_row is None:
