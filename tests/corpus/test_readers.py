@@ -77,6 +77,8 @@ def test_a_table_of_sources_alone(tmp_path, name, lines):
         ("a.CSV", ["de;en", *(";".join(pair[::-1]) for pair in PAIRS)]),
         ("a.csv.gz", [",".join(pair) for pair in PAIRS]),
         ("a.jsonl", [json.dumps(record, ensure_ascii=False) for record in FLAT]),
+        ("a.json", [json.dumps(record) for record in NESTED]),
+        ("a.json", ["", *json.dumps(FLAT, indent=2).split("\n")]),
         ("a.jsonl.gz", ["", *map(json.dumps, NESTED)]),
     ],
 )
@@ -118,6 +120,8 @@ def test_hugging_face_data_set(tmp_path, monkeypatch):
     [
         ("a.jsonl", b'{"en": "a", "de": "b"}\n{"en": ', "a.jsonl, line 2: not valid JSON"),
         ("a.jsonl", b'{"en": "a", "de": "b"}\n{"en": "a"}', "line 2: no field for de"),
+        ("a.json", b'[{"en": "a", "de": "b"},\n{"en": ', r"a.json is not valid JSON \(.* line 2"),
+        ("a.json", b'[{"en": "a", "de": "b"}, {"en": "a"}]', "record 2: no field for de"),
         ("a.jsonl", b'["a", "b"]', "line 1: not an object"),
         ("a.jsonl", b'{"en": ["a"], "de": "b"}', "must hold text"),
         ("a.jsonl", b'{"en": "\\ud83d", "de": "b"}', "line 1: .* half of a character"),

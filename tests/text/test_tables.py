@@ -51,6 +51,13 @@ def test_a_spreadsheets_quoting_of_tsv_is_undone():
     assert pairs('"Yes, please."\t"Ja, bitte."\n"cat"\t"Katze"', tabs=True) == PAIRS
 
 
+def test_a_header_shows_that_a_tsv_file_has_another_separator():
+    assert pairs('en,de\n"Yes, please.","Ja, bitte."\ncat,Katze', tabs=True) == PAIRS
+    assert pairs("de;en\nJa, bitte.;Yes, please.\nKatze;cat", tabs=True) == PAIRS
+    with pytest.raises(LatentMTError, match="line 1: expected 2 columns"):
+        pairs("Yes, please.\nNo, thanks.", tabs=True)
+
+
 def test_rows_keep_their_line_numbers_and_blank_cells():
     assert rows('en,de\n"a\nb",c\n\nd,') == [(2, "a\nb", "c"), (5, "d", "")]
 

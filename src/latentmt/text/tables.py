@@ -45,11 +45,14 @@ def read_columns(
     head[0] = head[0].removeprefix("\ufeff")
     if declared := _DELIMITER_LINE.fullmatch(head[0]):
         delimiter, head[0] = declared[1], ""
-    elif tab_separated:
+    elif tab_separated and any("\t" in line for line in head):
         delimiter = "\t"
     else:
-        delimiter = _choose_delimiter(head, name, source_language, target_language)
-    quoting = not tab_separated or _quotes_every_cell(head, source_language, target_language)
+        revealed = _delimiter_of_header(head, source_language, target_language)
+        delimiter = revealed or ("\t" if tab_separated else _likeliest_delimiter(head, name))
+    quoting = not (tab_separated and delimiter == "\t") or _quotes_every_cell(
+        head, source_language, target_language
+    )
     if quoting:
         first_rows, rows = _sample(head, delimiter), _quoted_rows(chain(head, rest), name, delimiter)
     else:
@@ -117,20 +120,26 @@ def _quotes_every_cell(head: list[str], source_language: str, target_language: s
     )
 
 
-def _choose_delimiter(head: list[str], name: str, source_language: str, target_language: str) -> str:
-    """The one that reveals a header, or else the one that splits the most rows alike."""
+def _delimiter_of_header(head: list[str], source_language: str, target_language: str) -> str | None:
+    for delimiter in _CSV_DELIMITERS:
+        if any(
+            names_both_sides(row, source_language, target_language) for _, row in _sample(head, delimiter)
+        ):
+            return delimiter
+    return None
+
+
+def _likeliest_delimiter(head: list[str], name: str) -> str:
+    """The one that splits the most rows alike."""
     alike = {}
     for delimiter in _CSV_DELIMITERS:
-        rows = [cells for _, cells in _sample(head, delimiter)]
-        if any(names_both_sides(cells, source_language, target_language) for cells in rows):
-            return delimiter
-        widths = [len(cells) for cells in rows if len(cells) > 1]
+        widths = [len(cells) for _, cells in _sample(head, delimiter) if len(cells) > 1]
         alike[delimiter] = (max(map(widths.count, widths), default=0), widths.count(2))
     best, second = sorted(alike, key=alike.__getitem__, reverse=True)[:2]
     if alike[best] == alike[second] > (0, 0):
         raise LatentMTError(
             f"{name}: either {best!r} or {second!r} could separate the columns. "
-            f"Add a header row that names them {source_language} and {target_language}."
+            "Add a header row that names their languages."
         )
     return best
 

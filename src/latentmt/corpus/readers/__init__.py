@@ -7,7 +7,13 @@ from latentmt.corpus.readers.base import Pair, Request, file_lines, format_suffi
 from latentmt.corpus.readers.catalogues import read_po
 from latentmt.corpus.readers.memories import read_tmx, read_xliff
 from latentmt.corpus.readers.prefix import find_side, read_prefix, require_side
-from latentmt.corpus.readers.records import HUB_PREFIX, read_hub_data_set, read_json_lines, read_parquet
+from latentmt.corpus.readers.records import (
+    HUB_PREFIX,
+    read_hub_data_set,
+    read_json,
+    read_json_lines,
+    read_parquet,
+)
 from latentmt.corpus.readers.tables import read_table
 from latentmt.errors import LatentMTError
 
@@ -18,7 +24,7 @@ _READERS: dict[str, Callable[[Path, Request], Iterator[Pair]]] = {
     ".tsv": read_table,
     ".jsonl": read_json_lines,
     ".ndjson": read_json_lines,
-    ".json": read_json_lines,
+    ".json": read_json,
     ".parquet": read_parquet,
     ".tmx": read_tmx,
     ".xlf": read_xliff,

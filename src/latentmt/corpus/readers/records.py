@@ -19,6 +19,18 @@ def read_json_lines(path: Path, request: Request) -> Iterator[Pair]:
     return _pairs(_json_records(path, request.encoding), f"{path}, line", request)
 
 
+def read_json(path: Path, request: Request) -> Iterator[Pair]:
+    """An array of records, which cannot be streamed, or else JSON Lines."""
+    first = next(filter(str.strip, file_lines(path, request.encoding)), "")
+    if not first.lstrip().startswith("["):
+        return read_json_lines(path, request)
+    try:
+        records = json.loads("\n".join(file_lines(path, request.encoding)))
+    except (ValueError, RecursionError) as error:
+        raise LatentMTError(f"{path} is not valid JSON ({error}). Correct it or export it again.") from None
+    return _pairs(enumerate(records, 1), f"{path}, record", request)
+
+
 def read_parquet(path: Path, request: Request) -> Iterator[Pair]:
     require_extra("hub", "Reading Parquet", "pyarrow")
     import pyarrow.parquet
