@@ -70,6 +70,6 @@ def distil(
 
 
 def _is_sound(output: Pieces, reference: Pieces) -> bool:
-    """A student that sees its teacher lose a slot learns to lose it too."""
+    """A student would learn to lose a slot too, and a teacher's loops would inflate CTC's upsampling."""
     ours, theirs = (sorted(piece for piece in side if piece in SLOT_PIECES) for side in (output, reference))
-    return bool(output) and ours == theirs
+    return 0 < len(output) <= 2 * len(reference) + 1 and ours == theirs
