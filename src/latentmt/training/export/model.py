@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 _BLANK_PENALTIES = (0.0, 0.5, 1.0, 1.5, 2.0)
 _SHORTLIST_CUTS, _TOLERATED_BLEU = (12, 20), 0.1
-_UNREFINED_TEMPERATURES, _REFINED_TEMPERATURES = (0.5, 0.7, 1.0), (0.7, 1.0, 1.4, 2.0)
+_UNREFINED_TEMPERATURES, _REFINED_TEMPERATURES = (0.5, 0.7, 1.0), (0.7, 1.0, 1.4, 2.0, 2.8)
 _SEARCH_SAMPLES = 8
 _MOST_COST = 1.9  # times one pass; the calls' overhead brings it to 2
 _MOST_ERROR = 0.25  # rounding moves a prior's mean by a few percent of its deviation
