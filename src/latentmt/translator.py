@@ -1,36 +1,27 @@
 """Text in, text out."""
 
-import threading
-from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+import copy
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
-from statistics import fmean
-from typing import Literal, NamedTuple, TypedDict, TypeVar, Unpack, overload
+from typing import Any, Literal, NamedTuple, Unpack, overload
 
+from latentmt.backends.backend import Backend, Found
+from latentmt.backends.student import EngineName, InferenceOptions, Student
 from latentmt.engines.folder import ModelFolder
-from latentmt.engines.onnx import OnnxEngine
-from latentmt.engines.protocol import Engine
-from latentmt.errors import LatentMTError, require_extra
+from latentmt.engines.protocol import Candidate
+from latentmt.errors import LatentMTError
 from latentmt.files import MAX_LINE_CHARACTERS
-from latentmt.inference.refinement import Refinement
-from latentmt.inference.search import Candidate, Inference, infer
 from latentmt.text.glossary import Glossary
 from latentmt.text.prepared import PreparedLine
 
-T = TypeVar("T")
 MAX_THREADS = 1024
-_TEXTS_PER_TASK = 8
+_TEXTS_AT_ONCE = 4096  # bounds the memory that prepared lines and candidates take
 
 
-class Options(TypedDict, total=False):
-    refine: Refinement | None  # None: the model's default
-    steps: int
-    samples: int
-    temperature: float | None
-    rescore: bool
-    seed: int
+class Options(InferenceOptions, total=False):
     glossary: Glossary | Mapping[str, str] | str | Path | None
     numbers: Literal["keep", "local"]
 
@@ -51,26 +42,41 @@ class Translation:
 
 @dataclass(frozen=True)
 class _Request:
-    engine: Engine
-    inference: Inference
+    backend: Backend
     glossary: Glossary | None
     numbers: Literal["keep", "local"]
 
 
 class Translator:
-    """Translates with a model or run folder, by default the packaged one. Safe to share between threads."""
+    """Translates with a model or run folder, by default the packaged one.
 
-    def __init__(self, model: str | Path | None = None, *, threads: int = 1, device: str = "cpu") -> None:
+    It can be shared between threads, used after a fork, and pickled for another process.
+    """
+
+    def __init__(
+        self,
+        model: str | Path | None = None,
+        *,
+        threads: int = 1,
+        device: str = "cpu",
+        engine: EngineName | None = None,
+    ) -> None:
         check_hardware(threads, device)
-        self._model, self._device = ModelFolder(model), device
-        self.source_language = self._model.description.source_language
-        self.target_language = self._model.description.target_language
-        self._pipeline = self._model.pipeline()
-        self._pool = ThreadPoolExecutor(threads) if threads > 1 else None
-        self._loading = threading.Lock()
-        self._torch: Engine | None = None
-        self._engine = OnnxEngine(self._model) if device == "cpu" else self._torch_engine("--device cuda")
+        folder = ModelFolder(model)
+        self.source_language = folder.description.source_language
+        self.target_language = folder.description.target_language
+        self._arguments = folder.path, folder.fingerprint, threads, device, engine
+        self._pipeline = folder.pipeline()
+        self._student = Student(folder, engine, threads, device)
         self._default = self._request({})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopened, self._arguments
+
+    def __copy__(self) -> "Translator":
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     @overload
     def translate(self, text: str, **options: Unpack[Options]) -> str: ...  # type: ignore[overload-overlap]
@@ -79,9 +85,12 @@ class Translator:
     def translate(self, text: str | Iterable[str], **options: Unpack[Options]) -> str | list[str]:
         """Translate a string, or each of several. A string's lines stay its lines."""
         request = self._request(options) if options else self._default
-        if isinstance(text, str):
-            return self._plain(request, text)
-        return self._each(partial(self._plain, request), list(text))
+        texts = [text] if isinstance(text, str) else list(text)
+        results = [
+            _restored(lines, [candidates[0] for candidates in found])[0]
+            for lines, found in self._translated(request, texts)
+        ]
+        return results[0] if isinstance(text, str) else results
 
     @overload
     def translate_detailed(self, text: str, **options: Unpack[Options]) -> Translation: ...  # type: ignore[overload-overlap]
@@ -91,52 +100,32 @@ class Translator:
         self, text: str | Iterable[str], **options: Unpack[Options]
     ) -> Translation | list[Translation]:
         """As `translate`, with the alternatives of a search and the count of repaired slots."""
-        detailed = partial(self._detailed, self._request(options))
-        return detailed(text) if isinstance(text, str) else self._each(detailed, list(text))
+        request = self._request(options) if options else self._default
+        texts = [text] if isinstance(text, str) else list(text)
+        results = [
+            _detailed(source, lines, found, request.backend.candidates)
+            for source, (lines, found) in zip(texts, self._translated(request, texts), strict=True)
+        ]
+        return results[0] if isinstance(text, str) else results
 
     def _request(self, options: Options) -> _Request:
-        description = self._model.description
         for name in options.keys() - Options.__annotations__.keys():
             raise TypeError(f"Unknown option {name!r}. The options are {', '.join(Options.__annotations__)}.")
-        refine = options.get("refine") or description.default_refinement
-        temperature = options.get("temperature")
-        inference = Inference(
-            refine,
-            options.get("steps", 1),
-            options.get("samples", 1),
-            description.temperature(refine) if temperature is None else temperature,
-            options.get("rescore", False),
-            options.get("seed", 0),
-        )
-        if inference.refine not in description.refinements:
-            raise LatentMTError(
-                f"This model was not trained for {inference.refine} inference. "
-                f"It has: {', '.join(description.refinements)}."
-            )
-        engine = self._torch_engine("Energy inference") if inference.refine == "energy" else self._engine
         glossary = options.get("glossary")
         if isinstance(glossary, str | Path):
             glossary = Glossary.read(Path(glossary), self.source_language, self.target_language)
         elif isinstance(glossary, Mapping):
             glossary = Glossary(glossary)
-        return _Request(engine, inference, glossary, options.get("numbers", "keep"))
+        return _Request(self._student.backend(options), glossary, options.get("numbers", "keep"))
 
-    def _torch_engine(self, purpose: str) -> Engine:
-        with self._loading:
-            if self._torch is None:
-                require_extra("train", purpose, "torch", "safetensors")
-                from latentmt.engines.pytorch import load_engine
-
-                self._torch = load_engine(self._model, self._device)
-            return self._torch
-
-    def _each(self, translate: Callable[[str], T], texts: list[str]) -> list[T]:
-        if self._pool is None or len(texts) < 2:
-            return list(map(translate, texts))
-        tasks = (texts[at : at + _TEXTS_PER_TASK] for at in range(0, len(texts), _TEXTS_PER_TASK))
-        return [
-            result for done in self._pool.map(lambda task: [*map(translate, task)], tasks) for result in done
-        ]
+    def _translated(self, request: _Request, texts: list[str]) -> Iterator[tuple[list[PreparedLine], Found]]:
+        """Each text's lines, and the candidates for their sentences."""
+        for at in range(0, len(texts), _TEXTS_AT_ONCE):
+            prepared = [self._prepared(request, text) for text in texts[at : at + _TEXTS_AT_ONCE]]
+            sentences = [sentence for lines in prepared for line in lines for sentence in line.sentences]
+            found = iter(request.backend(sentences))
+            for lines in prepared:
+                yield lines, list(islice(found, sum([len(line.sentences) for line in lines])))
 
     def _prepared(self, request: _Request, text: str) -> list[PreparedLine]:
         if not isinstance(text, str):
@@ -146,37 +135,37 @@ class Translator:
             raise LatentMTError(f"A line is longer than {MAX_LINE_CHARACTERS:,} characters. Split the line.")
         return [self._pipeline.prepare(line, request.glossary, request.numbers) for line in lines]
 
-    def _plain(self, request: _Request, text: str) -> str:
-        engine, inference = request.engine, request.inference
-        return "\n".join(
-            [
-                line.restore([infer(engine, sentence, inference)[0].pieces for sentence in line.sentences])[0]
-                for line in self._prepared(request, text)
-            ]
-        )
 
-    def _detailed(self, request: _Request, text: str) -> Translation:
-        lines = self._prepared(request, text)
-        found = [
-            infer(request.engine, sentence, request.inference)
-            for line in lines
-            for sentence in line.sentences
-        ]
+def with_backend(translator: Translator, backend: Backend) -> Translator:
+    """A translator that, given no options, puts the same text handling around another backend."""
+    other = copy.copy(translator)
+    other._default = _Request(backend, None, "keep")
+    return other
 
-        def restored(chosen: list[Candidate]) -> tuple[str, int]:
-            outputs = (candidate.pieces for candidate in chosen)
-            texts, repairs = zip(
-                *(line.restore([next(outputs) for _ in line.sentences]) for line in lines), strict=True
-            )
-            return "\n".join(texts), sum(repairs)
 
-        translation, repaired = restored([candidates[0] for candidates in found])
-        scores: dict[str, float] = {}
-        if found and request.inference.samples > 1:
-            for chosen in _best_combinations(found, request.inference.samples):
-                scores.setdefault(restored(chosen)[0], fmean(candidate.score for candidate in chosen))
-        alternatives = tuple(map(Alternative, scores, scores.values()))
-        return Translation(text, translation, alternatives, sum(line.slots for line in lines), repaired)
+@lru_cache(maxsize=4)  # a pool of processes sends the translator along with every task
+def _reopened(
+    path: Path, fingerprint: int, threads: int, device: str, engine: EngineName | None
+) -> Translator:
+    return Translator(path, threads=threads, device=device, engine=engine)
+
+
+def _restored(lines: list[PreparedLine], chosen: list[Candidate]) -> tuple[str, int]:
+    outputs = iter(chosen)
+    texts, repairs = zip(
+        *[line.restore([next(outputs).pieces for _ in line.sentences]) for line in lines], strict=True
+    )
+    return "\n".join(texts), sum(repairs)
+
+
+def _detailed(source: str, lines: list[PreparedLine], found: Found, most: int) -> Translation:
+    translation, repaired = _restored(lines, [candidates[0] for candidates in found])
+    scores: dict[str, float] = {}
+    if found and most > 1:
+        for chosen in _best_combinations(found, most):
+            scores.setdefault(_restored(lines, chosen)[0], sum(one.score for one in chosen) / len(chosen))
+    alternatives = tuple(map(Alternative, scores, scores.values()))
+    return Translation(source, translation, alternatives, sum(line.slots for line in lines), repaired)
 
 
 def check_hardware(threads: int, device: str) -> None:
@@ -186,7 +175,7 @@ def check_hardware(threads: int, device: str) -> None:
         raise LatentMTError(f"Unknown device {device!r}. Use cpu or cuda.")
 
 
-def _best_combinations(found: list[list[Candidate]], count: int) -> list[list[Candidate]]:
+def _best_combinations(found: Found, count: int) -> list[list[Candidate]]:
     """Each sentence's best candidate; then the same with one sentence changed, at the least cost first."""
     best = [candidates[0] for candidates in found]
     changes = [(at, other) for at, candidates in enumerate(found) for other in candidates[1:] if other.pieces]

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from latentmt.backends.student import EngineName
 from latentmt.cli.options import Device, Encoding, Model, Threads
 from latentmt.documents import is_document, translate_document
 from latentmt.errors import LatentMTError
@@ -45,6 +46,7 @@ def translate(
     seed: Annotated[int, Option(help="Of the samples.")] = 0,
     threads: Threads = 1,
     device: Device = "cpu",
+    engine: Annotated[EngineName | None, Option(help="Default: the fastest that can run the model.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print an object for each line.")] = False,
 ) -> None:
     """Translate text: one line out for each line in."""
@@ -53,7 +55,7 @@ def translate(
     if as_json and source and is_document(source):
         raise LatentMTError("--json is for plain text, and the input is a document. Leave it out.")
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # PyTorch, too, gives a thread whole sentences
-    translator = Translator(model, threads=threads, device=device)
+    translator = Translator(model, threads=threads, device=device, engine=engine)
     terms = glossary and Glossary.read(
         glossary, translator.source_language, translator.target_language, encoding
     )

@@ -56,7 +56,9 @@ class ModelFolder:
             raise LatentMTError(
                 f"{self.location} is not a model: there is no {DESCRIPTION}. Give a folder that train wrote."
             )
+        self.path = self.path.absolute()  # files are read when first needed, perhaps from another folder
         self.description, self._checksums = _read_description(self.path / DESCRIPTION)
+        self.fingerprint = _checksum(self.path / DESCRIPTION)
 
     def file(self, name: str) -> Path:
         """The path of one of the model's files, once it is known to be whole."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,11 @@ from latentmt.text.subwords import MASK
 
 Pieces = list[int]
 Latents = NDArray[np.float32]  # [candidates, n, D]
+
+
+class Candidate(NamedTuple):
+    pieces: Pieces
+    score: float = float("nan")  # the mean log-probability of a piece
 
 
 @dataclass(slots=True)

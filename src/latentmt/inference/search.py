@@ -1,12 +1,11 @@
 """From a sentence's pieces to its ranked translations."""
 
-import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple, get_args
+from typing import get_args
 
 import numpy as np
 
-from latentmt.engines.protocol import Encoded, Engine, Latents, Pieces
+from latentmt.engines.protocol import Candidate, Encoded, Engine, Latents, Pieces
 from latentmt.errors import LatentMTError
 from latentmt.inference.refinement import Refinement, refined
 
@@ -36,11 +35,6 @@ class Inference:
         ):
             if not least <= getattr(self, name) <= most:
                 raise LatentMTError(f"{name} must be from {least} to {most}, not {getattr(self, name)}.")
-
-
-class Candidate(NamedTuple):
-    pieces: Pieces
-    score: float = math.nan  # mean log-probability of a piece; only a search computes it
 
 
 def infer(engine: Engine, sentence: Pieces, inference: Inference) -> list[Candidate]:

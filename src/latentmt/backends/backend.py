@@ -1,0 +1,42 @@
+"""What `Translator` needs from any model, and how a list of sentences is shared out."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from latentmt.engines.protocol import Candidate, Pieces
+
+Found = list[list[Candidate]]  # for each sentence, at least one candidate, the best first
+
+
+@dataclass(frozen=True)
+class Backend:
+    translate: Callable[[list[Pieces]], Found]  # takes one batch
+    batch_pieces: int  # a batch's source pieces at most, unless it is one sentence
+    threads: int = 1
+    candidates: int = 1  # for one sentence at most
+
+    def __call__(self, sentences: list[Pieces]) -> Found:
+        if len(sentences) < 2:
+            return self.translate(sentences) if sentences else []
+        order = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))
+        batches = list(self._batches([sentences[index] for index in order]))
+        found = dict(zip(order, (one for batch in self._each(batches) for one in batch), strict=True))
+        return [found[index] for index in range(len(sentences))]
+
+    def _batches(self, shortest_first: list[Pieces]) -> Iterator[list[Pieces]]:
+        batch: list[Pieces] = []
+        for sentence in shortest_first:
+            if batch and (len(batch) + 1) * len(sentence) > self.batch_pieces:
+                yield batch
+                batch = []
+            batch.append(sentence)
+        yield batch
+
+    def _each(self, batches: list[list[Pieces]]) -> list[Found]:
+        if min(self.threads, len(batches)) == 1:
+            return list(map(self.translate, batches))
+        from concurrent.futures import ThreadPoolExecutor
+
+        # Threads that outlived a call would be missing from a forked process, which would wait for them.
+        with ThreadPoolExecutor(self.threads) as pool:
+            return list(pool.map(self.translate, batches))
