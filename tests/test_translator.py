@@ -1,4 +1,5 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -6,6 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from latentmt import LatentMTError, Translator, translate_file
+from latentmt.backends.backend import Backend
+from latentmt.engines.protocol import Candidate
+from latentmt.text.passage import Markup, Role
+from latentmt.translator import translate_passages, with_backend
 
 LINES = ["Where is the station?", "I like apples.", "", "We have 3 dogs. They sleep a lot.", "Thank you!"] * 8
 SPANS = [
@@ -69,17 +74,51 @@ def test_protected_spans_and_terms_always_survive(translator, parts):
 
 def test_hard_text(translator, shared):
     for case in map(json.loads, (shared / "hard-text.jsonl").read_text().strip().split("\n")):
+        if case.get("needs") == "model":
+            continue
         text, keeps = case["text"], case.get("keeps", [])
-        output = translator.translate(text)
+        result = translator.translate_detailed(text)
+        output = result.translation
         lines, places = output.split("\n"), [output.find(span) for span in keeps]
         assert len(lines) == case.get("lines", text.count("\n") + 1), case
         assert all(lines[at] == text.split("\n")[at] for at in case.get("unchanged_lines", [])), case
-        assert output == text if case.get("unchanged") else output != text or len(text.split()) == 1, case
+        assert result.foreign == (case["kind"] == "another language"), case
+        assert (output == text) == bool(case.get("unchanged") or result.foreign) or " " not in text, case
         assert case.get("min_words", 1) <= len(output.split()) <= case.get("max_words", 10**6), case
-        assert all(output.count(span) == 1 for span in keeps), case
+        assert all(output.count(span) == text.count(span) for span in keeps), case
+        assert all(output.count(span) == count for span, count in case.get("counts", {}).items()), case
+        assert all(re.search(pattern, output) for pattern in case.get("matches", [])), (case, output)
         assert not case.get("in_order") or places == sorted(places), case
         assert output.startswith(case.get("starts_with", "")), case
+        assert output.isupper() or not text.isupper(), case
         assert output.upper() == translator.translate(case.get("same_words_as", text)).upper(), case
+
+
+def test_a_candidate_that_fails_the_checks_gives_way_to_the_next(translator):
+    def lossy_first(sentences):
+        return [
+            [Candidate(one[:2], -0.1), Candidate(one, -0.2), Candidate(one[1:], -0.3)] for one in sentences
+        ]
+
+    copying = with_backend(translator, Backend(lossy_first, batch_pieces=100, candidates=3))
+    result = copying.translate_detailed("We have 3 dogs.")
+    assert (result.translation, result.repaired) == (copying.translate("We have 3 dogs."), 0)
+    assert result.alternatives == (("We have 3 dogs.", -0.2), ("have 3 dogs.", -0.3))
+
+
+def test_lines_in_another_language_are_counted(translator):
+    french = "Je voudrais réserver une table pour demain soir."
+    result = translator.translate_detailed(f"{french}\n{LINES[0]}\n{french}")
+    assert (result.translation, result.foreign) == (f"{french}\nWo ist der Bahnhof?\n{french}", 2)
+
+
+def test_passages_come_back_with_their_own_markup(translator):
+    opening, closing, code = Markup(Role.OPEN, "<i>"), Markup(Role.CLOSE, "</i>"), Markup(Role.WORD, "<x/>")
+    wrapped, empty, plain = translate_passages(
+        translator, [[opening, "Where is ", code, "?", closing], [], ["Where is ", "the station?"]]
+    )
+    assert wrapped.parts == [opening, "Wo ist ", code, "?", closing]
+    assert (empty.parts, plain.parts) == ([], ["Wo ist der Bahnhof?"])
 
 
 def test_mistakes_are_named(translator):

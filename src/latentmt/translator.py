@@ -15,10 +15,12 @@ from latentmt.engines.protocol import Candidate
 from latentmt.errors import LatentMTError
 from latentmt.files import MAX_LINE_CHARACTERS
 from latentmt.text.glossary import Glossary
-from latentmt.text.prepared import PreparedLine
+from latentmt.text.passage import Passage
+from latentmt.text.prepared import PreparedLine, Restored
 
 MAX_THREADS = 1024
 _TEXTS_AT_ONCE = 4096  # bounds the memory that prepared lines and candidates take
+_Candidates = Iterator[list[Candidate]]  # for one sentence after another
 
 
 class Options(InferenceOptions, total=False):
@@ -38,6 +40,7 @@ class Translation:
     alternatives: tuple[Alternative, ...]  # what a latent search found, best first; empty without one
     slots: int  # protected spans and glossary terms that the model had to place
     repaired: int  # those of them that it dropped, repeated or misplaced
+    foreign: int = 0  # lines with a sentence in another language, which is left as typed
 
 
 @dataclass(frozen=True)
@@ -85,11 +88,10 @@ class Translator:
     def translate(self, text: str | Iterable[str], **options: Unpack[Options]) -> str | list[str]:
         """Translate a string, or each of several. A string's lines stay its lines."""
         request = self._request(options) if options else self._default
-        texts = [text] if isinstance(text, str) else list(text)
-        results = [
-            _restored(lines, [candidates[0] for candidates in found])[0]
-            for lines, found in self._translated(request, texts)
-        ]
+        results = []
+        for prepared, found in self._translated(request, [text] if isinstance(text, str) else list(text)):
+            for lines in prepared:
+                results.append("\n".join([line.text(line.choose(found)) for line in lines]))
         return results[0] if isinstance(text, str) else results
 
     @overload
@@ -99,12 +101,14 @@ class Translator:
     def translate_detailed(
         self, text: str | Iterable[str], **options: Unpack[Options]
     ) -> Translation | list[Translation]:
-        """As `translate`, with the alternatives of a search and the count of repaired slots."""
+        """As `translate`, with a search's alternatives, and counts of repaired slots and foreign lines."""
         request = self._request(options) if options else self._default
         texts = [text] if isinstance(text, str) else list(text)
+        sources = iter(texts)
         results = [
-            _detailed(source, lines, found, request.backend.candidates)
-            for source, (lines, found) in zip(texts, self._translated(request, texts), strict=True)
+            _detailed(next(sources), lines, found, request.backend.candidates)
+            for prepared, found in self._translated(request, texts)
+            for lines in prepared
         ]
         return results[0] if isinstance(text, str) else results
 
@@ -118,14 +122,14 @@ class Translator:
             glossary = Glossary(glossary)
         return _Request(self._student.backend(options), glossary, options.get("numbers", "keep"))
 
-    def _translated(self, request: _Request, texts: list[str]) -> Iterator[tuple[list[PreparedLine], Found]]:
-        """Each text's lines, and the candidates for their sentences."""
+    def _translated(
+        self, request: _Request, texts: list[str]
+    ) -> Iterator[tuple[list[list[PreparedLine]], _Candidates]]:
+        """The lines of some texts at a time, and the candidates for their sentences."""
         for at in range(0, len(texts), _TEXTS_AT_ONCE):
             prepared = [self._prepared(request, text) for text in texts[at : at + _TEXTS_AT_ONCE]]
             sentences = [sentence for lines in prepared for line in lines for sentence in line.sentences]
-            found = iter(request.backend(sentences))
-            for lines in prepared:
-                yield lines, list(islice(found, sum([len(line.sentences) for line in lines])))
+            yield prepared, iter(request.backend(sentences))
 
     def _prepared(self, request: _Request, text: str) -> list[PreparedLine]:
         if not isinstance(text, str):
@@ -134,6 +138,19 @@ class Translator:
         if len(text) > MAX_LINE_CHARACTERS and max(map(len, lines)) > MAX_LINE_CHARACTERS:
             raise LatentMTError(f"A line is longer than {MAX_LINE_CHARACTERS:,} characters. Split the line.")
         return [self._pipeline.prepare(line, request.glossary, request.numbers) for line in lines]
+
+
+def translate_passages(
+    translator: Translator, passages: Iterable[Passage], **options: Unpack[Options]
+) -> list[Restored]:
+    """Translate what a document hands down."""
+    request = translator._request(options) if options else translator._default
+    results, remaining = [], iter(passages)
+    while some := list(islice(remaining, _TEXTS_AT_ONCE)):
+        lines = [translator._pipeline.prepare(passage, request.glossary, request.numbers) for passage in some]
+        found = iter(request.backend([sentence for line in lines for sentence in line.sentences]))
+        results += [line.passage(line.choose(found)) for line in lines]
+    return results
 
 
 def with_backend(translator: Translator, backend: Backend) -> Translator:
@@ -150,22 +167,31 @@ def _reopened(
     return Translator(path, threads=threads, device=device, engine=engine)
 
 
-def _restored(lines: list[PreparedLine], chosen: list[Candidate]) -> tuple[str, int]:
-    outputs = iter(chosen)
-    texts, repairs = zip(
-        *[line.restore([next(outputs).pieces for _ in line.sentences]) for line in lines], strict=True
+def _detailed(source: str, lines: list[PreparedLine], candidates: _Candidates, most: int) -> Translation:
+    found = list(islice(candidates, sum([len(line.sentences) for line in lines])))
+    remaining = iter(found)
+    chosen = [line.choose(remaining) for line in lines]
+    ranks, outputs = (
+        [rank for line in chosen for rank, _ in line],
+        [out for line in chosen for _, out in line],
     )
-    return "\n".join(texts), sum(repairs)
-
-
-def _detailed(source: str, lines: list[PreparedLine], found: Found, most: int) -> Translation:
-    translation, repaired = _restored(lines, [candidates[0] for candidates in found])
     scores: dict[str, float] = {}
     if found and most > 1:
-        for chosen in _best_combinations(found, most):
-            scores.setdefault(_restored(lines, chosen)[0], sum(one.score for one in chosen) / len(chosen))
-    alternatives = tuple(map(Alternative, scores, scores.values()))
-    return Translation(source, translation, alternatives, sum(line.slots for line in lines), repaired)
+        # Those that rank above the chosen candidate have failed the checks.
+        for combination in _best_combinations(
+            [one[rank:] for one, rank in zip(found, ranks, strict=True)], most
+        ):
+            remaining = ([one] for one in combination)
+            text = "\n".join([line.text(line.choose(remaining)) for line in lines])
+            scores.setdefault(text, sum(one.score for one in combination) / len(combination))
+    return Translation(
+        source,
+        "\n".join(map(PreparedLine.text, lines, chosen)),
+        tuple(map(Alternative, scores, scores.values())),
+        sum([line.slots for line in lines]),
+        sum([output.repaired for output in outputs]),
+        sum([line.foreign for line in lines]),
+    )
 
 
 def check_hardware(threads: int, device: str) -> None:

@@ -1,35 +1,70 @@
+import re
+
 import pytest
 
-from latentmt.text.casing import learn_casing
+from latentmt.engines.folder import ModelFolder
+from latentmt.text.lexicon import learn_casing
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.subwords import Subwords, train_subwords
+from latentmt.text.symbols import Kind, symbol
 
+# In these tests "[N0]" is the symbol of the first NUMBER, and so on.
+LETTERS = dict(zip("1NYHTOCM", Kind, strict=True))
+NAMES = {ord(symbol(kind, at)): f"[{letter}{at}]" for letter, kind in LETTERS.items() for at in range(4)}
 SENTENCES = [
-    "We asked where the little shop is, and please open the window.",
-    "Today I like green pears but Anna likes warm bread from the old baker.",
-    "Then we walked home; the rain did not stop because the night was very cold!",
-    "Is it true that NASA sent us a letter? I don't think so: it's \"only\" a card (a big one).",
-    "A doctor who works at the WHO told the man who waits who the WHO is, and who the WHO helps.",
-    "The quick brown fox jumps over a lazy dog in the café - größer/kleiner 100% 23456789.",
-    "THE QUICK BROWN FOX JUMPS OVER A LAZY DOG.",
+    "Der Mann sagte, dass der Hund und die Frau heute nach Hause gehen.",
+    'Yes. I like dogs, and the quick brown fox jumps over a lazy cat (a big one): 100% "23456789"?',
     "彼は「はい。」と言った。猫が好きです、犬は？",
 ]
+
+
+class Model:
+    """A pipeline, with the model's side of it in readable text."""
+
+    def __init__(self, subwords, casing, source="en", target="de", max_pieces=40):
+        self.subwords = subwords
+        self.prepare = TextPipeline(subwords, casing, source, target, max_pieces).prepare
+
+    def sees(self, text, **options):
+        sentences = self.prepare(text, **options).sentences
+        return [self.subwords.decode(pieces).translate(NAMES) for pieces in sentences]
+
+    def pieces(self, output):
+        return self.subwords.encode(
+            re.sub(r"\[(.)(\d)\]", lambda name: symbol(LETTERS[name[1]], int(name[2])), output)
+        )
+
+    def answers(self, text, *outputs):
+        return self.prepare(text).restore(list(map(self.pieces, outputs)))
+
+    def copies(self, text, **options):
+        line = self.prepare(text, **options)
+        return line.restore(line.sentences)[0]
+
+
+@pytest.fixture(scope="session")
+def packaged():
+    """Makes a model with the packaged vocabulary and lexicon."""
+    folder = ModelFolder(None)
+    subwords, casing = folder.subwords(), folder.file("casing.txt")
+    return lambda **settings: Model(subwords, casing, **settings)
+
+
+@pytest.fixture(scope="session")
+def model(packaged):
+    return packaged()
 
 
 @pytest.fixture(scope="session")
 def subwords(tmp_path_factory):
     path = tmp_path_factory.mktemp("subwords") / "subwords.model"
-    path.write_bytes(train_subwords(SENTENCES * 3, size=400, threads=1))
+    path.write_bytes(train_subwords(SENTENCES * 3, size=200, threads=1))
     return Subwords(path)
 
 
 @pytest.fixture(scope="session")
-def casing_file(tmp_path_factory):
-    path = tmp_path_factory.mktemp("casing") / "casing.txt"
-    path.write_text(learn_casing(SENTENCES * 2), encoding="utf-8")
-    return path
-
-
-@pytest.fixture(scope="session")
-def pipeline(subwords, casing_file):
-    return TextPipeline(subwords, casing_file, "en", "de", max_pieces=60)
+def small(subwords, tmp_path_factory):
+    """Makes a model that has a few words of German, English and Japanese."""
+    casing = tmp_path_factory.mktemp("casing") / "casing.txt"
+    casing.write_text(learn_casing(SENTENCES), encoding="utf-8")
+    return lambda source, target: Model(subwords, casing, source, target, 60)

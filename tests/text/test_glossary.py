@@ -2,7 +2,7 @@ import pytest
 
 from latentmt.errors import LatentMTError
 from latentmt.text.glossary import Glossary
-from latentmt.text.spans import find_spans
+from latentmt.text.scanning import find_spans
 
 TERMS = {
     "tea": "Tee",

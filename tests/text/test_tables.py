@@ -22,7 +22,7 @@ def pairs(text, *, tabs=False):
         'en,de\n"Yes, please.","Ja, bitte."\ncat,Katze',
         '"Yes, please.", "Ja, bitte." \ncat, Katze',
         "Yes, please.;Ja, bitte.\ncat;Katze",
-        "\ufeffDEUTSCH;English (US)\nJa, bitte.;Yes, please.\nKatze;cat",
+        "DEUTSCH;English (US)\nJa, bitte.;Yes, please.\nKatze;cat",
         "en;de\rYes, please.;Ja, bitte.\rcat;Katze",
         "sep=|\nYes, please.|Ja, bitte.\ncat|Katze",
         "Our phrases;;\nExported;today;\n\n;;\nid;de-DE;en_US\n1;Ja, bitte.;Yes, please.\n;;\n2;Katze;cat\n",
@@ -30,7 +30,6 @@ def pairs(text, *, tabs=False):
         "Target text;Source text\nJa, bitte.;Yes, please.\nKatze;cat",
         "Source (de);Target (en)\nJa, bitte.;Yes, please.\nKatze;cat",
         "text_de;text_en;source\nJa, bitte.;Yes, please.;web\nKatze;cat;book",
-        "Begriff;English\nJa, bitte.;Yes, please.\nKatze;cat",
         ";Yes, please.;Ja, bitte.;\n;cat;Katze;",
         "en;de\nYes, please.;Ja, bitte.\nen;de\n# animals\ncat;Katze",
         "en\tde\nYes, please.\tJa, bitte.\ncat\tKatze",
@@ -63,18 +62,25 @@ def test_rows_keep_their_line_numbers_and_blank_cells():
 
 
 def test_terms_that_look_like_headers_are_kept():
-    terms = [("English", "Englisch"), ("source", "Quelle"), ("source of income", "Ziel"), ("it", "es")]
-    for start in range(3):
-        assert pairs("\n".join(map(",".join, terms[start:]))) == terms[start:]
+    terms = [("German", "Deutsch"), ("English", "Englisch"), ("French", "Französisch"), ("source", "Quelle")]
+    terms += [("#tag", "#Marke"), ("# of pages", "Seitenzahl"), ("it", "es"), ("source of income", "Ziel")]
+    for start in range(len(terms)):
+        for above in ("", "\n", ",\n"):
+            assert pairs(above + "\n".join(map(",".join, terms[start:]))) == terms[start:]
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("1,cat,Katze\n2,dog,Hund", "line 1: it is unclear which of the 3 columns"),
+        ("1,cat,Katze\n2,dog,Hund", "line 1: it is unclear which columns"),
         ("en-US,en-GB,de\na,b,c", "'en-US' and 'en-GB' could each"),
-        ("en,fr\ncat,chat", "names 'en' and 'fr'"),
-        ("source,French\ncat,chat", "names 'source' and 'French'"),
+        ("en,fr\ncat,chat", "line 1: it is unclear which columns"),
+        ("Begriff,English\nKatze,cat", "line 1: it is unclear which columns"),
+        (
+            "cat,Katze\nGerman,English\nHund,dog",
+            "line 2 could be a header, but line 1 above it could be text",
+        ),
+        ("cat\ndog,Hund", "line 1: expected 2 columns"),
         ("a, b;c\nd;e, f", "could separate the columns"),
         ("en,de\ncat,Katze\nYes, please,Ja", "table, line 3: expected 2 columns"),
         ("en,de\ncat,Katze\ndog", "table, line 3: expected 2 columns"),

@@ -14,7 +14,7 @@ from latentmt.corpus.store import Pair, write_store
 from latentmt.corpus.synthetic_slots import SlotMaker
 from latentmt.errors import LatentMTError
 from latentmt.files import write_json, write_text, written_aside
-from latentmt.text.casing import learn_casing
+from latentmt.text.lexicon import learn_casing
 from latentmt.text.normalise import normalise
 from latentmt.text.subwords import SLOT_PIECES, UNKNOWN, Subwords, train_subwords
 from latentmt.text.symbols import SYMBOL

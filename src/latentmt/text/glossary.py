@@ -8,11 +8,9 @@ from typing import Self
 
 from latentmt.errors import LatentMTError
 from latentmt.files import read_lines
-from latentmt.text.characters import TYPED_WORD
-from latentmt.text.normalise import normalise
-from latentmt.text.spans import Span
+from latentmt.text.normalise import TYPED_WORD, normalise
+from latentmt.text.spans import TERM, Span
 from latentmt.text.symbols import Kind
-from latentmt.text.tables import read_columns
 
 # "can't" does not hold the word "can", though "cat's" holds "cat".
 _TOKEN = rf"(?:{TYPED_WORD})(?:['’][tT]\b)?"
@@ -38,6 +36,8 @@ class Glossary:
     @classmethod
     def read(cls, path: Path, source_language: str, target_language: str, encoding: str = "utf-8") -> Self:
         """Read a CSV or TSV file with the source terms in one column and the translations in another."""
+        from latentmt.text.tables import read_columns
+
         glossary = cls({})
         with path.open("rb") as stream:
             rows = read_columns(
@@ -73,21 +73,27 @@ class Glossary:
     def _words(self, text: str) -> list[tuple[str, re.Match[str]]]:
         return [(key, word) for word in self._token.finditer(text) if (key := normalise(word[0]).casefold())]
 
-    def add_terms(self, line: str, spans: list[Span]) -> list[Span]:
+    def add_terms(self, line: str, spans: list[Span], start: int = 0) -> list[Span]:
         """The spans of a line with its terms among them, longest first where terms overlap.
 
-        A term may hold a whole span ("Windows 11"), but not a part of one, nor a tag.
+        A term may hold a whole span ("Windows 11"), but not a part of one, nor markup.
         """
-        terms = sorted(self._matches(line), key=lambda term: term.start - term.end)
+        terms = sorted(
+            (term for term in self._matches(line) if term.start >= start),
+            key=lambda term: term.start - term.end,
+        )
         if not terms:
             return spans
-        inside, taken = _covered(line, spans, skip=1), _covered(line, (s for s in spans if s.keeps_order))
+        inside, taken = (
+            _covered(line, spans, skip=1),
+            _covered(line, (s for s in spans if s.is_markup or s.is_positional)),
+        )
         chosen = []
         for term in terms:
             if not (inside[term.start] or inside[term.end] or 1 in taken[term.start : term.end]):
                 taken[term.start : term.end] = b"\1" * (term.end - term.start)
                 chosen.append(term)
-        chosen += [span for span in spans if span.keeps_order or not taken[span.start]]
+        chosen += [span for span in spans if span.is_markup or span.is_positional or not taken[span.start]]
         return sorted(chosen, key=lambda span: span.start)
 
     def _matches(self, line: str) -> Iterator[Span]:
@@ -96,7 +102,7 @@ class Glossary:
             node, last = self._root.children.get(key), first
             while node:
                 if node.target:
-                    yield Span(word.start(), words[last][1].end(), Kind.THING, node.target)
+                    yield Span(Kind.THING, [node.target], word.start(), words[last][1].end(), TERM)
                 last += 1
                 node = node.children.get(words[last][0]) if last < len(words) else None
 

@@ -26,17 +26,7 @@ def names_both_sides(names: Sequence[str], source_language: str, target_language
     """Whether a row is certainly a header: one cell names the source, and another the target."""
     sources = _candidates(names, source_language, _SOURCE_WORDS)
     targets = _candidates(names, target_language, _TARGET_WORDS)
-    return bool(sources and targets) and sources != targets
-
-
-def named_language(name: str) -> str:
-    """The label of the known language that a column is named for, or ""."""
-    label = _language_label(name)
-    return label if is_known_language(label) else ""
-
-
-def is_side_name(name: str) -> bool:
-    return _names_side(name, _SOURCE_WORDS | _TARGET_WORDS)
+    return bool(sources and targets) and set(sources).isdisjoint(targets)
 
 
 def _candidates(names: Sequence[str], language: str, side: set[str]) -> list[int]:

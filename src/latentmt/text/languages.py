@@ -1,65 +1,29 @@
-"""Recognising a language by its codes and names."""
+"""Recognising a language by its codes and names. Babel is imported only for what a code does not tell."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
-# ISO 639-1 code, English name, then other codes and the names that people use.
-_TABLE = """
-af Afrikaans afr
-ar Arabic ara arb العربية
-bg Bulgarian bul български
-bn Bengali ben বাংলা
-ca Catalan cat català
-cs Czech ces cze čeština
-cy Welsh cym wel cymraeg
-da Danish dan dansk
-de German deu ger deutsch allemand alemán tedesco ドイツ語
-el Greek ell gre ελληνικά
-en English eng englisch anglais inglés inglese engels engleză английский 英語 英语 英文 영어
-es Spanish spa español castellano spanisch espagnol
-et Estonian est eesti
-eu Basque eus baq euskara
-fa Persian fas per pes farsi فارسی
-fi Finnish fin suomi
-fr French fra fre français französisch francés
-ga Irish gle gaeilge
-gl Galician glg galego
-he Hebrew heb iw עברית
-hi Hindi hin हिन्दी हिंदी
-hr Croatian hrv hrvatski
-ht Haitian hat kreyòl
-hu Hungarian hun magyar
-id Indonesian ind
-is Icelandic isl ice íslenska
-it Italian ita italiano italienisch
-ja Japanese jpn jp 日本語 japanisch
-ko Korean kor 한국어
-lt Lithuanian lit lietuvių
-lv Latvian lav lvs latviešu
-ms Malay msa may zsm melayu
-nl Dutch nld dut nederlands niederländisch
-no Norwegian nor nob nb norsk bokmål
-pl Polish pol polski polnisch
-pt Portuguese por português portugiesisch
-ro Romanian ron rum română rumänisch
-ru Russian rus русский russisch
-sk Slovak slk slo slovenčina
-sl Slovenian slv slovene slovenščina
-sr Serbian srp српски srpski
-sv Swedish swe svenska
-sw Swahili swa swh kiswahili
-ta Tamil tam தமிழ்
-th Thai tha ไทย
-tr Turkish tur türkçe
-uk Ukrainian ukr українська
-ur Urdu urd اردو
-vi Vietnamese vie
-zh Chinese zho chi cmn 中文 简体中文 繁體中文 chinesisch
-"""
+if TYPE_CHECKING:
+    from babel import Locale
+
+_SYNONYMS = {"iw": "he", "jp": "ja", "nb": "no", "farsi": "fa"}
+_NAMING_LANGUAGES = ("zh", "ja", "es", "fr", "de", "en")  # besides its own, these may name a language
 _SCRIPT = "arab|beng|cyrl|deva|grek|hang|hans|hant|hebr|jpan|kore|latn|taml|thai"
 # A language, then what narrows it: de_DE, zh-Hant-TW, es-419, sr@latin, English (US).
-_LABEL = re.compile(rf"(.+?)(?:[-_ ](?:{_SCRIPT}))?(?:[-_ ](?:[a-z]{{2}}|\d{{3}}))?(?:@\w+| ?[(\[].*[)\]])?")
+_LABEL = rf"(.+?)(?:[-_ ](?:{_SCRIPT}))?(?:[-_ ](?:[a-z]{{2}}|\d{{3}}))?(?:@\w+| ?[(\[].*[)\]])?"
+# The opening and closing marks of a quotation, then of one within it. Babel leaves these out.
+_QUOTATION_MARKS = {
+    "„“‚‘": "bg cs de et hr is lt sk sl",
+    "„”«»": "hu pl ro",
+    "«»“”": "ca el es fr it no pt",
+    "«»„“": "be ru uk",
+    "””’’": "fi sv",
+    "「」『』": "ja",
+}
 
 
 def _folded(label: str) -> str:
@@ -68,37 +32,49 @@ def _folded(label: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-_ROWS = [row.split() for row in _TABLE.strip().split("\n")]
-_NAMES = {row[0]: row[1] for row in _ROWS}
-_CODES = {_folded(label): row[0] for row in _ROWS for label in row} | {
-    "bahasa indonesia": "id",
-    "haitian creole": "ht",
-    "tieng viet": "vi",
-    "american english": "en",
-    "british english": "en",
-    "us english": "en",
-    "uk english": "en",
-    "brazilian portuguese": "pt",
-    "simplified chinese": "zh",
-    "traditional chinese": "zh",
-}
+@cache
+def _codes() -> dict[str, str]:
+    from babel.core import Locale, get_global
+
+    codes = {alias: code.partition("_")[0] for alias, code in get_global("language_aliases").items()}
+    for naming in _NAMING_LANGUAGES:
+        codes |= {_folded(name): code.partition("_")[0] for code, name in Locale(naming).languages.items()}
+    return {label: code for label, code in codes.items() if len(code) == 2}
 
 
-def _base_code(label: str) -> str:
+@lru_cache(1024)
+def base_code(label: str) -> str:
     """The two-letter code of a known language; otherwise the label without its region."""
-    folded = _folded(label)
-    match = _LABEL.fullmatch(folded)
-    base = match[1] if match else folded
-    return _CODES.get(base, base)
+    base = _folded(label)
+    if len(base) > 2 and (match := re.fullmatch(_LABEL, base)):
+        base = match[1]
+    if len(base) > 2 or not base.isascii():
+        base = _codes().get(base, base)
+    return _SYNONYMS.get(base, base)
+
+
+@lru_cache(64)
+def locale_of(label: str) -> "Locale | None":
+    """Babel's data for a language, of its region where it has that."""
+    from babel import Locale, UnknownLocaleError
+
+    for identifier in (label.replace("-", "_"), base_code(label)):
+        with suppress(ValueError, UnknownLocaleError):
+            return Locale.parse(identifier)
+    return None
 
 
 def same_language(label: str, language: str) -> bool:
     """Whether `label`, a code or a name as people write it, means `language` in any region."""
-    return _base_code(label) == _base_code(language)
+    base, code = base_code(label), base_code(language)
+    if base == code or (len(base) <= 2 and base.isascii()):
+        return base == code
+    locale = locale_of(code)
+    return locale is not None and base == _folded(locale.language_name or code)
 
 
 def is_known_language(label: str) -> bool:
-    return _base_code(label) in _NAMES
+    return base_code(label) in _codes().values()
 
 
 def closest_labels(labels: Iterable[str], language: str) -> list[str]:
@@ -109,5 +85,24 @@ def closest_labels(labels: Iterable[str], language: str) -> list[str]:
 
 
 def language_name(code: str) -> str:
-    """The English name of a language, or the code itself for one that is not listed."""
-    return _NAMES.get(_base_code(code), code)
+    """The English name of a language, or the code itself for one that is not known."""
+    from babel import Locale
+
+    return Locale("en").languages.get(base_code(code), code)
+
+
+def quotation_marks(language: str) -> str:
+    code = base_code(language)
+    return next((marks for marks, codes in _QUOTATION_MARKS.items() if code in codes.split()), "“”‘’")
+
+
+@cache
+def proper_names(language: str) -> frozenset[str]:
+    """The first five letters of the words that name countries, languages, months and days."""
+    if (locale := locale_of(language)) is None:
+        return frozenset()
+    languages = [name for code, name in locale.languages.items() if len(code) == 2]
+    calendar = [*locale.months["format"]["wide"].values(), *locale.days["format"]["wide"].values()]
+    return frozenset(
+        word[:5] for word in " ".join([*locale.territories.values(), *languages, *calendar]).split()
+    )

@@ -3,18 +3,13 @@
 import re
 
 from latentmt.errors import LatentMTError
-from latentmt.text.languages import language_name
+from latentmt.text.languages import language_name, locale_of
 
-# The decimal mark and the group separator, and the languages that write them.
-_CONVENTIONS = {
-    ".,": "Bengali Chinese English Hebrew Hindi Irish Japanese Korean Malay Swahili Tamil Thai Urdu Welsh",
-    ",.": "Basque Catalan Croatian Danish Dutch Galician German Greek Icelandic Indonesian Italian "
-    "Portuguese Romanian Serbian Slovenian Spanish Turkish Vietnamese",
-    ",\xa0": "Afrikaans Bulgarian Czech Estonian Finnish French Hungarian Latvian Lithuanian Norwegian "
-    "Polish Russian Slovak Swedish Ukrainian",
-}
 _GROUP_SPACES = " \xa0\u2009\u202f"
-_FIGURES = re.compile(rf"[.,]?\d++(?:[.,{_GROUP_SPACES}]\d++)*+")
+_FIGURES = re.compile(rf"[.,]?\d++(?:[.,’{_GROUP_SPACES}]\d++)*+")
+_NUMBERED = (
+    r"(?i)v|ver|version|release|build|chapter|section|clause|article|figure|fig|table|step|kapitel|abschnitt"
+)
 
 
 class NumberLocaliser:
@@ -24,12 +19,13 @@ class NumberLocaliser:
         decimal, group = _separators(source_language)
         new_decimal, new_group = _separators(target_language)
         groups = _GROUP_SPACES if group.isspace() else group
-        self._well_formed = re.compile(
-            rf"(?:[1-9]\d{{0,2}}(?:[{groups}{_GROUP_SPACES}]\d{{3}})++|\d*+)(?:[{decimal}]\d++)?"
-        )
+        self._well_formed = re.compile(rf"(?:[1-9]\d{{0,2}}(?:[{groups}]\d{{3}})++|\d*+)(?:[{decimal}]\d++)?")
         self._table = str.maketrans({decimal: new_decimal, **dict.fromkeys(groups, new_group)})
 
-    def localise(self, number: str) -> str:
+    def localise(self, number: str, word_before: str = "", is_name: bool = False) -> str:
+        """After a name or a word such as "version", 3.11 is a label and no amount."""
+        if re.fullmatch(r"\d+\.\d+", number) and (is_name or re.fullmatch(_NUMBERED, word_before)):
+            return number
         return _FIGURES.sub(self._rewritten, number)
 
     def _rewritten(self, figures: re.Match[str]) -> str:
@@ -37,9 +33,9 @@ class NumberLocaliser:
 
 
 def _separators(language: str) -> tuple[str, str]:
-    for separators, names in _CONVENTIONS.items():
-        if language_name(language) in names.split():
-            return separators[0], separators[1]
-    raise LatentMTError(
-        f"The number separators of {language_name(language)} are not known. Use --numbers keep."
-    )
+    if (locale := locale_of(language)) is None:
+        raise LatentMTError(
+            f"The number separators of {language_name(language)} are not known. Use --numbers keep."
+        )
+    symbols = locale.number_symbols["latn"]
+    return symbols["decimal"], symbols["group"]

@@ -18,7 +18,7 @@ class Role(Enum):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Markup:
-    """Something of the document's own. It comes back exactly once, and pairs come back nested as they were."""
+    """Something of the document's own. It comes back exactly once, and pairs stay nested as they were."""
 
     role: Role
     payload: Any = None

@@ -1,163 +1,190 @@
-"""Giving each slot exactly one lawful place in the model's output, whatever the model did."""
+"""Giving each span exactly one lawful place in the model's output, whatever the model did."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
 from itertools import accumulate
 
-from latentmt.text.spans import TAG_KINDS, Span
-from latentmt.text.symbols import SYMBOLS, SYMBOLS_PER_KIND, Kind
+from latentmt.text.normalise import normalise
+from latentmt.text.slots import assign_symbols
+from latentmt.text.spacing import Slot, Token, free_words, render
+from latentmt.text.spans import BREAK, KEY, Item, Masked, Span
+from latentmt.text.subwords import Subwords
+from latentmt.text.symbols import CLOSES, NUMBER_KINDS, OPENS, PAIR_KINDS, SYMBOL, SYMBOLS, Kind, symbols_of
 
-_PUNCTUATION = '.,;:!?"()¿¡。、，！？「」『』（）'
-_ITEM = re.compile(rf"[^ {_PUNCTUATION}{SYMBOLS}]+|.", re.DOTALL)
-_CLINGING = frozenset(".,;:!?)")
-_NUMBER_KINDS = (Kind.ONE, Kind.NUMBER, Kind.YEAR, Kind.TIME)
-
-
-@dataclass(slots=True, eq=False)
-class Slot:
-    """A span as it stands in one source sentence."""
-
-    span: Span
-    symbol: str
-    place: float  # from 0 at the start of the sentence to 1 at its end
-    before: str  # the neighbouring characters, tags aside
-    after: str
+_PUNCTUATION = ".,;:!?¿¡。、，！？"
+_BRACKETS = "“”()"  # as the model's quotation marks and brackets are read, whichever it wrote
+_PLACED = SYMBOLS + _BRACKETS + "<>[]{}"
+_AS_BRACKETS = str.maketrans('"「『」』（）', "”““””()")
+_OPENING_QUOTE = re.compile(rf'(?<![^\s(:{OPENS}])"(?![\s.,;:!?]|$)')
+_TOKEN = re.compile(rf"[^ {re.escape(_PUNCTUATION + _PLACED)}]+|.", re.DOTALL)
+_SPACE_INSIDE_PAIRS = re.compile(rf"(?<![{OPENS}])([{OPENS}]++) | ([{CLOSES}]++)")
+_SAME_ROLES = [symbols_of(*NUMBER_KINDS), *(symbols_of(kind) for kind in Kind if kind not in NUMBER_KINDS)]
 
 
-Item = str | Slot  # a word, a space, a punctuation mark or a slot
+class Slots(list[Slot]):
+    """The spans of a sentence as the model is shown them."""
+
+    def __init__(self, sentence: Masked, alphabet: frozenset[str]) -> None:
+        text = normalise(sentence.text)
+        text = normalise(
+            _SPACE_INSIDE_PAIRS.sub(lambda tags: f" {tags[1]}" if tags[1] else f"{tags[2]} ", text)
+        )
+        symbols = iter(
+            assign_symbols(
+                [span for span in sentence.spans if span.punctuation not in alphabet and span.mask != KEY]
+            )
+        )
+        shown = []
+        for span, found in zip(sentence.spans, SYMBOL.finditer(text), strict=True):
+            if span.mask == KEY:
+                symbol = "&"
+                shown.append("")
+            elif span.punctuation in alphabet:
+                symbol = _BRACKETS[2 * (span.punctuation in "()（）") + (span.kind is Kind.CLOSE)]
+                shown.append(span.punctuation)
+            else:
+                symbol = next(symbols)
+                shown.append(f" {symbol} " if span.mask == BREAK else symbol)
+            before = text[: found.start()].rstrip(OPENS + CLOSES)[-1:] or " "
+            after = text[found.end() :].lstrip(OPENS + CLOSES)[:1] or " "
+            self.append(Slot(span, symbol, found.start() / max(1, len(text) - 1), before, after))
+        self.shown = normalise(SYMBOL.sub(lambda _: shown.pop(0), text))
+        self.spans = sum(slot.symbol in SYMBOLS for slot in self)
 
 
-def place_slots(output: str, slots: list[Slot]) -> tuple[list[Item], int]:
-    """The output with each slot in it once, and how many slots that took a repair for."""
-    items, repaired, spare = _match_symbols(output, slots)
-    present = {item for item in items if isinstance(item, Slot)}
-    for slot in slots:
+def place(output: str, slots: Slots | None, subwords: Subwords) -> tuple[list[Item], int, int]:
+    """The output with each span in it once; its faults; and how many slots took a repair."""
+    every: list[Slot] = slots or []
+    output = _OPENING_QUOTE.sub("“", free_words(output, every, subwords.encode)).translate(_AS_BRACKETS)
+    tokens, repaired, spare = _match_symbols(output, every)
+    present = set(tokens)
+    for slot in every:
         if slot not in present:
-            _insert(items, slot)
-            repaired.add(slot)
-    markup = [slot for slot in slots if slot.span.keeps_order and slot.span.kind in (*TAG_KINDS, Kind.MARK)]
-    if len(markup) > 1 and _structure(_in_output_order(items, markup)) != _structure(markup):
-        repaired |= _reorder(items, markup)
-    positional = [slot for slot in slots if slot.span.keeps_order and slot not in markup]
-    if len(positional) > 1:
-        repaired |= _reorder(items, positional)
-    if len(markup) > 1:
-        repaired |= _fill_empty_pairs(items)
-    return items, min(len(slots), len(repaired) + spare)
+            _insert(tokens, slot)
+            repaired |= {slot} if slot.span.mask != KEY else set()
+    if len(every) > 1:
+        repaired |= _put_in_order(tokens, every) | _fill_empty_pairs(tokens)
+    of_slots = sum(slot.symbol in SYMBOLS for slot in repaired) + sum(token in SYMBOLS for token in spare)
+    return render(tokens), len(repaired) + len(spare), min(of_slots, slots.spans if slots else 0)
 
 
-def is_word(item: Item) -> bool:
-    """Whether an item is a word or a slot that stands for one."""
-    if isinstance(item, Slot):
-        return item.span.kind not in TAG_KINDS
-    return item != " " and item not in _PUNCTUATION
+def _is_word(token: Token) -> bool:
+    """Whether a token is a word or a slot that stands for one."""
+    if isinstance(token, Slot):
+        return token.span.kind not in PAIR_KINDS
+    return token != " " and token not in _PUNCTUATION
 
 
-def _match_symbols(output: str, slots: list[Slot]) -> tuple[list[Item], set[Slot], int]:
-    """The items; the slots that took a wrong symbol's place; and how many symbols were dropped."""
+def _match_symbols(output: str, slots: list[Slot]) -> tuple[list[Token], set[Slot], list[str]]:
+    """The tokens; the slots that took a wrong symbol's place; and the symbols that were dropped."""
     waiting = list(slots)
-    matched: list[Item] = []
-    for token in _ITEM.findall(output):
-        slot = next((slot for slot in waiting if slot.symbol == token), None) if token in SYMBOLS else None
-        if slot:
-            waiting.remove(slot)
-        matched.append(slot or token)
-    items: list[Item] = []
-    stand_ins, spare = set(), 0
-    for index, item in enumerate(matched):
-        if isinstance(item, Slot) or item not in SYMBOLS:
-            items.append(item)
-        elif slot := next((slot for slot in waiting if _role(slot.symbol) == _role(item)), None):
-            waiting.remove(slot)
+
+    def take(symbols: str, at: int = 0) -> Slot | None:
+        fitting = [slot for slot in waiting if slot.symbol in symbols]
+        if len(fitting) > output.count(symbols, at) > 0:  # one was dropped, and only the places tell which
+            fitting.sort(key=lambda slot: abs(slot.place - at / len(output)))
+        if fitting:
+            waiting.remove(fitting[0])
+        return next(iter(fitting), None)
+
+    matched = [(one[0] in _PLACED and take(one[0], one.start())) or one[0] for one in _TOKEN.finditer(output)]
+    tokens: list[Token] = []
+    stand_ins, spare = set(), []
+    for token, following in zip(matched, [*matched[1:], " "], strict=True):
+        if isinstance(token, Slot) or token not in _PLACED:
+            tokens.append(token)
+        elif slot := take(next((role for role in _SAME_ROLES if token in role), token)):
             stand_ins.add(slot)
-            items.append(slot)
+            tokens.append(slot)
         else:
-            spare += 1
-            if items[-1:] == [" "] and not _CLINGING.isdisjoint(matched[index + 1 : index + 2]):
-                items.pop()
-    return items, stand_ins, spare
+            spare.append(token)
+            if tokens[-1:] == [" "] and isinstance(following, str) and following in _PUNCTUATION:
+                tokens.pop()
+    return tokens, stand_ins, spare
 
 
-def _role(symbol: str) -> Kind:
-    kind = Kind(SYMBOLS.index(symbol) // SYMBOLS_PER_KIND)
-    return Kind.NUMBER if kind in _NUMBER_KINDS else kind
-
-
-def _insert(items: list[Item], slot: Slot) -> None:
+def _insert(tokens: list[Token], slot: Slot) -> None:
     """Put a dropped slot between words, as far along as it was in the source."""
-    if not any(isinstance(item, str) and is_word(item) for item in items):
-        items += " ", slot
-        return
-    offsets = [0, *accumulate(len(item) if isinstance(item, str) else 1 for item in items)]
+    offsets = [0, *accumulate(len(token) if isinstance(token, str) else 1 for token in tokens)]
     wanted = slot.place * offsets[-1]
-    for index, item in enumerate(items):
-        if isinstance(item, Slot) and item.span.start == slot.span.partner:
-            wanted += offsets[index] - item.place * offsets[-1]
-    words = [index for index, item in enumerate(items) if is_word(item)]
-    if slot.span.kind is Kind.OPEN:
-        places = words
-    elif slot.span.kind is Kind.CLOSE:
-        places = [index + 1 for index in words]
+    for index, token in enumerate(tokens):
+        if isinstance(token, Slot) and token.span is slot.span.partner:
+            wanted += offsets[index] - token.place * offsets[-1]
+    words = [index for index, token in enumerate(tokens) if _is_word(token)] or [0]
+    if slot.span.mask == KEY:
+        places = [
+            index for index in words if isinstance(word := tokens[index], str) and word[0].isalnum()
+        ] or words
+    elif slot.span.kind in PAIR_KINDS:
+        places = [index + (slot.span.kind is Kind.CLOSE) for index in words]
     else:
-        places = [*words, *(index + 1 for index in words[-1:])]
+        places = [*words, words[-1] + 1]
     place = min(places, key=lambda index: abs(offsets[index] - wanted))
-    if slot.span.kind in TAG_KINDS:
-        items.insert(place, slot)
+    if slot.span.kind in PAIR_KINDS:
+        tokens.insert(place, slot)
     else:
-        items[place:place] = [slot, " "] if place in words else [" ", slot]
+        tokens[place:place] = [slot, " "] if place in words else [" ", slot]
 
 
-def _in_output_order(items: list[Item], slots: list[Slot]) -> list[Slot]:
-    members = set(slots)
-    return [item for item in items if isinstance(item, Slot) and item in members]
+def _put_in_order(tokens: list[Token], slots: list[Slot]) -> set[Slot]:
+    """Restore the nesting of punctuation and of markup, and the order of positional placeholders."""
+
+    def mend(is_member: Callable[[Span], object], shape: Callable[[list[Span]], object]) -> set[Slot]:
+        members = [slot for slot in slots if is_member(slot.span)]
+        places = [at for at, token in enumerate(tokens) if isinstance(token, Slot) and is_member(token.span)]
+        found = [token for at in places if isinstance(token := tokens[at], Slot)]
+        if found == members or shape([slot.span for slot in found]) == shape([slot.span for slot in members]):
+            return set()
+        for at, slot in zip(places, members, strict=True):
+            tokens[at] = slot
+        return {old for old, new in zip(found, members, strict=True) if old is not new}
+
+    moved = mend(lambda span: span.punctuation, _nesting) | mend(lambda span: span.is_markup, _nesting)
+    moved |= mend(lambda span: span.is_positional, list)
+    # A span may be both, and then mending the one can spoil the other.
+    return moved | mend(
+        lambda span: span.is_markup or span.is_positional,
+        lambda spans: _nesting([span for span in spans if span.is_markup]),
+    )
 
 
-def _structure(markup: list[Slot]) -> tuple[dict[int, int], list[int]] | None:
-    """Each tag's parent, and the order of the tags with no partner here. None if pairs cross."""
-    starts = {slot.span.start for slot in markup}
-    unclosed, parents, single = [-1], {}, []
-    for span in (slot.span for slot in markup):
-        parents[span.start] = unclosed[-1]
-        if span.partner not in starts:
-            single.append(span.start)
+def _nesting(spans: list[Span]) -> object:
+    """The pair that each span lies in, and the order of those that must not move. None if pairs cross."""
+    members = set(spans)
+    unclosed: list[Span | None] = [None]
+    parents, single, halves = {}, [], 0  # the halves of pairs that go on beyond the sentence
+    for span in spans:
+        parents[span] = unclosed[-1], halves
+        if span.partner not in members:
+            halves += span.kind in PAIR_KINDS
+            single += [span] * (span.kind > Kind.THING or span.is_fixed)
         elif span.kind is Kind.OPEN:
-            unclosed.append(span.start)
-        elif unclosed.pop() != span.partner:
+            unclosed.append(span)
+        elif unclosed.pop() is not span.partner:
             return None
     return parents, single
 
 
-def _reorder(items: list[Item], slots: list[Slot]) -> set[Slot]:
-    """Deal the slots out to their present places in source order. Returns those that moved."""
-    moved, members, remaining = set(), set(slots), iter(slots)
-    for index, item in enumerate(items):
-        if isinstance(item, Slot) and item in members:
-            items[index] = next(remaining)
-            if items[index] is not item:
-                moved.add(item)
-    return moved
-
-
-def _fill_empty_pairs(items: list[Item]) -> set[Slot]:
-    """Stretch a pair of tags that holds nothing over the word beside it. Returns the tags that moved."""
+def _fill_empty_pairs(tokens: list[Token]) -> set[Slot]:
+    """Stretch a pair that holds nothing over the word beside it. Returns the slots that moved."""
     moved = set()
-    for opening in [item for item in items if isinstance(item, Slot) and item.span.kind is Kind.OPEN]:
-        start = items.index(opening)
-        end = _beyond_spaces(items, start, 1)
-        closing = items[end] if end < len(items) else None
-        if not (isinstance(closing, Slot) and closing.span.start == opening.span.partner):
+    for opening in [token for token in tokens if isinstance(token, Slot) and token.span.kind is Kind.OPEN]:
+        start = tokens.index(opening)
+        end = _beyond_spaces(tokens, start, 1)
+        closing = tokens[end] if end < len(tokens) else None
+        if not (isinstance(closing, Slot) and closing.span is opening.span.partner):
             continue
         for tag, index, step in ((closing, end, 1), (opening, start, -1)):
-            word = _beyond_spaces(items, index, step)
-            if 0 <= word < len(items) and isinstance(items[word], str) and is_word(items[word]):
-                items.insert(word, items.pop(index))
+            word = _beyond_spaces(tokens, index, step)
+            if 0 <= word < len(tokens) and isinstance(tokens[word], str) and _is_word(tokens[word]):
+                tokens.insert(word, tokens.pop(index))
                 moved.add(tag)
                 break
     return moved
 
 
-def _beyond_spaces(items: list[Item], index: int, step: int) -> int:
+def _beyond_spaces(tokens: list[Token], index: int, step: int) -> int:
     index += step
-    while 0 <= index < len(items) and items[index] == " ":
+    while 0 <= index < len(tokens) and tokens[index] == " ":
         index += step
     return index

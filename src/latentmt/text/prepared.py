@@ -1,11 +1,40 @@
-"""A line on its way through the model, and how its translation is put together again."""
+"""A line on its way through the model, and how its translation is checked and put together again."""
 
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from latentmt.text.placement import Slot, place_slots
-from latentmt.text.spacing import free_words, render
+from latentmt.text.passage import Part, Verbatim
 from latentmt.text.subwords import Subwords
-from latentmt.text.symbols import SYMBOL
+from latentmt.text.symbols import SYMBOLS
+
+if TYPE_CHECKING:
+    from latentmt.text.placement import Slots
+    from latentmt.text.spans import Item
+
+# Words and no more: nothing to place, to pair or to remove.
+_BARE = re.compile(rf"(?=.*?[^\W_])[^{SYMBOLS}\"()<>\[\]{{}}「」『』（）]+")
+
+
+class Candidate(Protocol):
+    @property
+    def pieces(self) -> list[int]: ...
+
+
+class Output(NamedTuple):
+    """One candidate for a segment, repaired if it had faults."""
+
+    items: "list[Item]"
+    faults: int = 0
+    repaired: int = 0  # the faults that concern slots, and not punctuation
+
+
+class Restored(NamedTuple):
+    parts: list[Part]
+    foreign: bool  # whether a sentence was left as typed, being in another language
+    slots: int
+    repaired: int
 
 
 @dataclass(slots=True)
@@ -13,54 +42,104 @@ class Segment:
     """A sentence or clause that the model translates, and what restoring needs to know of it."""
 
     pieces: list[int]
-    capitals: bool
     last_character: str
-    slots: list[Slot]
-    following: str = ""  # the text up to the next segment, which the model does not see
+    capitals: bool = False
+    slots: "Slots | None" = None
+    following: "Sequence[Item]" = ()  # up to the next segment, which the model does not see
+
+    def output(self, pieces: list[int], subwords: Subwords) -> Output:
+        text = subwords.decode(pieces).strip()
+        if self.last_character not in ".?!":
+            text = _without_added_stop(text, self.last_character)
+        if self.capitals:
+            text = text.upper()
+        if self.slots is None and "  " not in text and _BARE.fullmatch(text):
+            return Output([text])
+        from latentmt.text.placement import place
+
+        if not any(map(str.isalnum, text)):
+            source = subwords.decode(self.pieces)  # an untranslated sentence is better than none
+            items = place(source.upper() if self.capitals else source, self.slots, subwords)[0]
+            return Output(items, len(self.pieces) + 1, self.slots.spans if self.slots else 0)
+        return Output(*place(text, self.slots, subwords))
 
 
 class PreparedLine:
     """`sentences` are the pieces for the model, one list for each segment."""
 
-    __slots__ = ("_leading", "_segments", "_subwords", "sentences")
+    __slots__ = ("_leading", "_segments", "_subwords", "foreign", "sentences")
 
-    def __init__(self, subwords: Subwords, leading: str, segments: list[Segment]) -> None:
-        self._subwords = subwords
-        self._leading = leading
-        self._segments = segments
+    def __init__(
+        self,
+        subwords: Subwords,
+        segments: list[Segment],
+        leading: "Sequence[Item]" = (),
+        foreign: bool = False,
+    ) -> None:
+        self._subwords, self._segments, self._leading, self.foreign = subwords, segments, leading, foreign
         self.sentences = [segment.pieces for segment in segments]
 
     @property
     def slots(self) -> int:
         """How many slots the model is handed."""
-        return sum([len(segment.slots) for segment in self._segments])
+        return sum([segment.slots.spans for segment in self._segments if segment.slots])
+
+    def choose(self, found: Iterable[Iterable[Candidate]]) -> list[tuple[int, Output]]:
+        """For each sentence, the rank and output of the first candidate with no fault, or else the fewest.
+
+        Takes from `found` only as many lists of candidates as it has sentences.
+        """
+        chosen = []
+        for segment, candidates in zip(self._segments, found, strict=False):
+            tried = []
+            for rank, candidate in enumerate(candidates):
+                output = segment.output(candidate.pieces, self._subwords)
+                tried.append((rank, output))
+                if not output.faults:
+                    break
+            chosen.append(min(tried, key=lambda one: one[1].faults) if rank else tried[0])
+        return chosen
 
     def restore(self, outputs: list[list[int]]) -> tuple[str, int]:
         """The translated line, given the pieces for each sentence, and how many slots were repaired."""
-        parts, repairs = [self._leading], 0
-        for segment, pieces in zip(self._segments, outputs, strict=True):
-            text = self._subwords.decode(pieces).strip()
-            if segment.last_character not in ".?!":
-                text = _without_added_stop(text, segment.last_character)
-            if segment.capitals:
-                text = text.upper()
-            if segment.slots or (not text.isascii() and SYMBOL.search(text)):
-                items, repaired = place_slots(
-                    free_words(text, segment.slots, self._subwords.encode), segment.slots
-                )
-                text = render(items)
-                repairs += repaired
-            elif "  " in text:
-                text = " ".join(text.split())
-            parts += text, segment.following
-        return "".join(parts), repairs
+        pairs = zip(self._segments, outputs, strict=True)
+        chosen = [(0, segment.output(pieces, self._subwords)) for segment, pieces in pairs]
+        return self.text(chosen), sum(output.repaired for _, output in chosen)
+
+    def text(self, chosen: list[tuple[int, Output]]) -> str:
+        items = [*self._leading]
+        for segment, (_, output) in zip(self._segments, chosen, strict=True):
+            items += output.items
+            items += segment.following
+        return "".join([item if isinstance(item, str) else item.text for item in items])
+
+    def passage(self, chosen: list[tuple[int, Output]]) -> Restored:
+        parts = _verbatim(self._leading)
+        for segment, (_, output) in zip(self._segments, chosen, strict=True):
+            for item in output.items:
+                parts += [item] if isinstance(item, str) else _verbatim([item])
+            parts += _verbatim(segment.following)
+        return Restored(parts, self.foreign, self.slots, sum(output.repaired for _, output in chosen))
+
+
+def _verbatim(items: "Iterable[Item]") -> list[Part]:
+    parts = (part for item in items if item for part in ([item] if isinstance(item, str) else item.parts))
+    return [Verbatim(part) if isinstance(part, str) else part for part in parts]
+
+
+def with_stop(text: str) -> str:
+    """A model that learnt from sentences does better on a label of several words that ends as one."""
+    return (
+        text + "."
+        if " " in text and (text[-1].islower() or text[-1].isupper() or text[-1] in SYMBOLS)
+        else text
+    )
 
 
 def _without_added_stop(text: str, last_character: str) -> str:
-    """A model that learnt from sentences ends a label or a clause with a full stop too."""
-    if text.endswith((".", "。")) and text[-2:-1].isalpha():
-        if last_character.isalnum() or SYMBOL.match(last_character):
+    if text.endswith((".", "!", "。")) and len(text) > 1:
+        if last_character.isalnum() or last_character in SYMBOLS:
             return text[:-1]
-        if last_character in ",;:" and text[-1] == ".":
+        if last_character in ",;" and text[-1] == ".":
             return text[:-1] + last_character
     return text

@@ -1,78 +1,117 @@
-"""Where masked, normalised text divides into sentences and clauses."""
+"""Where masked text divides into sentences and clauses, and what stands at their ends."""
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
-from latentmt.text.casing import Casing
-from latentmt.text.characters import symbols_of
-from latentmt.text.symbols import Kind
+from latentmt.text.lexicon import Lexicon
+from latentmt.text.spans import END, SIGN, Masked
+from latentmt.text.symbols import CLOSES, MARKS, NUMBER_KINDS, OPENS, SYMBOL, Kind, symbols_of
 
 _WINDOW = 2000  # sentencex is quadratic on some text
 _CLAUSE_REACH = 300
-_MARKS, _CLOSES = symbols_of(Kind.MARK), symbols_of(Kind.CLOSE)
-# sentencex needs digits to recognise an ordinal such as "3. Mai".
-_AS_DIGITS = str.maketrans(dict.fromkeys(symbols_of(Kind.ONE, Kind.NUMBER), "2"))
-_INNER_STOP = re.compile(r"[.?!։؟۔।॥።。！？｡][.?!\"')]*+[^.?!\"')]")
-_AFTER_STOP = re.compile(rf"[\"')」』）{_CLOSES}]{{0,16}}")
-_MARK_BEFORE_WORD = re.compile(rf"[^,;: ] ?[{_MARKS}] ?(?=([^\W\d_a-z]\w*+))")
+_MARKUP = MARKS + OPENS + CLOSES
+_BULLET = r"[-–—*+•◦‣▪·]|#{1,6}+|>++|\[[ xX]\]"
+_ENUMERATOR = (
+    r"\d{1,3}(?:\.\d{1,2}){0,3}[.)]|\(?(?:[a-z]|[ivx]{2,4})\)|[A-Z]\)|[a-z]\.|\(\d{1,3}\)|\[\d{1,3}\]"
+)
+LIST_MARKS = re.compile(rf"(?:\s++|(?:{_BULLET}|{_ENUMERATOR})\s|[•・])*+")
+# sentencex reads past markup, and needs digits to recognise an ordinal such as "3. Mai".
+_FOR_SENTENCEX = str.maketrans(
+    dict.fromkeys(symbols_of(*NUMBER_KINDS), "2") | dict.fromkeys(_MARKUP + "\n\r\x85\xa0\u2028\u2029", " ")
+)
+_STOPS = ".?!։؟۔।॥።。！？｡"
+_INNER_STOP = re.compile(rf"[{_STOPS}][{_STOPS}{CLOSES}]*+[^{_STOPS}{CLOSES}]")
+_AFTER_STOP = re.compile(rf"[{_STOPS}{CLOSES}{MARKS}]{{0,16}}+(?=(\s*+)(.?))")
+_BEFORE_WORD = re.compile(r"(?<![,;:].)(?<![,;:]\s.)\s?(\w++)")
 _CONJUNCTIONS = "and|but|or|because|which|while|when|und|aber|oder|et|mais|ou|y|pero|e|ma|și|dar"
 # From the best place to cut to the worst. Each match ends where the second clause starts.
 _CLAUSE_ENDS = (
-    rf"[.?!;:][\"')]?[{_CLOSES}]? |[。！？；：]",
-    rf", (?=(?:{_CONJUNCTIONS}) )| [-–—] ",
-    rf",\"?[{_CLOSES}]? |[、，—]",
-    rf" (?=(?:{_CONJUNCTIONS}) )",
-    " ",
+    rf"[.?!;:][{CLOSES}]?\s|[。！？；：]",
+    rf",\s(?=(?:{_CONJUNCTIONS})\s)|\s[-–—]\s",
+    rf",[{CLOSES}]?\s|[、，—]",
+    rf"\s(?=(?:{_CONJUNCTIONS})\s)",
+    r"\s",
 )
 
 
-def split_sentences(text: str, language: str, casing: Casing) -> list[str]:
-    """The sentences, with the spaces around them: joined, they are the text."""
+def sentence_ends(line: Masked, language: str, lexicon: Lexicon) -> list[int]:
+    text = line.text
     ends = set(_stops(text, language)) if _INNER_STOP.search(text) else set()
-    # In chat and subtitles, an emoji or a line break often does the work of a full stop.
-    for mark in _MARK_BEFORE_WORD.finditer(text):
-        if mark[1].istitle() and casing.is_usually_lower(mark[1]):
-            ends.add(mark.end())
-    return [text[start:end] for start, end in pairwise(sorted({0, *ends, len(text)}))]
+    # In chat and subtitles, an emoji or a line break often does the work of a full stop. So does "p.m.".
+    for span, found in zip(line.spans, SYMBOL.finditer(text), strict=True):
+        if span.mask == END:
+            ends.add(found.end())
+        elif (span.kind is Kind.MARK and span.mask != SIGN) or span.text.endswith("."):
+            word = _BEFORE_WORD.match(text, found.end())
+            if word and word[1].istitle() and lexicon.usual(word[1]).islower():
+                ends.add(word.start(1))
+    return sorted(ends)
 
 
 def _stops(text: str, language: str) -> Iterator[int]:
     import sentencex
 
-    start, code = 0, re.split("[-_]", language.lower())[0]
+    start = 0
     while start < len(text):
-        window = text[start : start + _WINDOW].translate(_AS_DIGITS)
+        window = text[start : start + _WINDOW].translate(_FOR_SENTENCEX)
         # The window's last sentence may go on beyond it.
-        ends = [start + found["end_index"] for found in sentencex.get_sentence_boundaries(code, window)[:-1]]
-        for end in ends:
-            if text[end - 1] != " " and (closers := _AFTER_STOP.match(text, end)):
-                end = closers.end()
-            if _starts_sentence(text, end):
-                yield end
+        found = sentencex.get_sentence_boundaries(language, window)[:-1]
+        stops = [start + len(window[: one["end_index"]].rstrip()) for one in found]
+        for stop in stops:
+            if stop and (after := _AFTER_STOP.match(text, stop)) and _starts_sentence(text[stop - 1], after):
+                yield after.end()
         if start + _WINDOW >= len(text):
             return
-        start = max([start + _WINDOW // 2, *ends])
+        start = max([start + _WINDOW // 2, *stops])
 
 
-def _starts_sentence(text: str, position: int) -> bool:
-    before, after = text[position - 1], text[position : position + 1]
-    if before in "」』）" and "ぁ" <= after <= "ゖ":  # a particle carries on after a quotation
+def _starts_sentence(stop: str, after: re.Match[str]) -> bool:
+    markup, space, following = after[0], after[1], after[2]
+    if markup and (
+        following.islower() or "ぁ" <= following <= "ゖ"
+    ):  # the sentence around a quotation goes on
         return False
-    # "Yahoo!Mail" goes on, but other scripts' stops need no space after them.
-    stop = text[max(0, position - 16) : position].rstrip(_CLOSES)[-1:]
-    return " " in (before, after) or after in _MARKS or not stop.isascii()
+    return bool(space or markup) or not stop.isascii()
 
 
-def halve(sentence: str) -> tuple[str, str]:
-    """Cut a sentence of two or more characters at the best boundary near its middle."""
-    middle = len(sentence) // 2
-    reach = min(_CLAUSE_REACH, len(sentence) // 3)
-    for clause_end in _CLAUSE_ENDS:
-        ends = [
-            end.end() for end in re.compile(clause_end).finditer(sentence, middle - reach, middle + reach)
-        ]
-        if ends:
-            middle = min(ends, key=lambda end: abs(end - len(sentence) // 2))
+def peel(sentence: Masked) -> list[Masked]:
+    """A sentence's left edge, its core and its right edge.
+
+    Edges need no model: spaces, dashes, marks, a label's colon or ellipsis, and the pairs that wrap
+    all of the sentence or have a partner outside it.
+    """
+    text, spans = sentence
+    start, end, first, last = 0, len(text), 0, len(spans) - 1
+    inside = set(spans)
+    while start < end:
+        head, tail = text[start], text[end - 1]
+        if head.isspace() or head in "-–—…":
+            start += 1
+        elif tail.isspace() or tail in "-–—…:":
+            end -= 1
+        elif text.startswith("...", start, end):
+            start += 3
+        elif text.endswith("...", start, end):
+            end -= 3
+        elif head in _MARKUP and (
+            spans[first].partner not in inside or (tail in _MARKUP and spans[first].partner is spans[last])
+        ):
+            inside.remove(spans[first])
+            start, first = start + 1, first + 1
+        elif tail in _MARKUP and spans[last].partner not in inside:
+            inside.remove(spans[last])
+            end, last = end - 1, last - 1
+        else:
             break
-    return sentence[:middle], sentence[middle:]
+    return list(sentence.cut([start, end]))
+
+
+def middle(sentence: str) -> int:
+    """The best place to cut a sentence of two or more characters in two."""
+    centre, reach = len(sentence) // 2, min(_CLAUSE_REACH, len(sentence) // 3)
+    for clause_end in _CLAUSE_ENDS:
+        if ends := [
+            end.end() for end in re.compile(clause_end).finditer(sentence, centre - reach, centre + reach)
+        ]:
+            return min(ends, key=lambda end: abs(end - centre))
+    return centre

@@ -2,16 +2,30 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 
-from latentmt.text.characters import SPACED, symbols_of
-from latentmt.text.placement import Item, Slot
-from latentmt.text.spans import TAG_KINDS
-from latentmt.text.symbols import SYMBOL, SYMBOLS, Kind
+from latentmt.text.normalise import SPACED
+from latentmt.text.spans import BREAK, Item, Span
+from latentmt.text.symbols import CLOSES, OPENS, PAIR_KINDS, SYMBOL, SYMBOLS, Kind
 
-_OPENS, _CLOSES = symbols_of(Kind.OPEN), symbols_of(Kind.CLOSE)
 _SYMBOLS_IN_WORD = re.compile(rf"(?<!\w)\w++(?:[{SYMBOLS}]++\w++)++")
 _SYMBOL_RUN = re.compile(f"[{SYMBOLS}]+")
+
+
+@dataclass(slots=True, eq=False)
+class Slot:
+    """A span as it stands in one source sentence."""
+
+    span: Span
+    symbol: str
+    place: float  # from 0 at the start of the sentence to 1 at its end
+    before: str  # the neighbouring characters, pairs aside
+    after: str
+
+
+Token = str | Slot  # a word, a space, a punctuation mark or a slot
 
 
 @cache
@@ -20,7 +34,7 @@ def _needs_space(character: str) -> bool:
 
 
 def _was_in_word(slot: Slot) -> bool:
-    return _needs_space(slot.before) and _needs_space(slot.after) and not slot.span.is_break
+    return _needs_space(slot.before) and _needs_space(slot.after) and slot.span.mask != BREAK
 
 
 def free_words(output: str, slots: list[Slot], encode: Callable[[str], list[int]]) -> str:
@@ -33,49 +47,53 @@ def free_words(output: str, slots: list[Slot], encode: Callable[[str], list[int]
             return match[0]
         # The vocabulary tells a split word from glued words: the true reading takes fewer pieces.
         saving = len(encode(" ".join(parts))) - len(encode("".join(parts)))
-        if saving > 0 or (saving == 0 and symbols[0] in _CLOSES):
-            opens = [symbol for symbol in symbols if symbol in _OPENS]
-            return "".join([*opens, *parts, *(symbol for symbol in symbols if symbol not in _OPENS)])
+        if saving > 0 or (saving == 0 and symbols[0] in CLOSES):
+            opens = [symbol for symbol in symbols if symbol in OPENS]
+            return "".join([*opens, *parts, *(symbol for symbol in symbols if symbol not in OPENS)])
         return _SYMBOL_RUN.sub(r" \g<0> ", match[0])
 
     return _SYMBOLS_IN_WORD.sub(freed, output)
 
 
-def render(items: list[Item]) -> str:
-    """The text of the items. Tags hug their words: a space goes after those that close, before the rest."""
-    written: list[str] = []
+def render(tokens: list[Token]) -> list[Item]:
+    """Pairs hug their words: a space goes after those that close, and before the rest."""
+    written: list[Token] = []
     tags: list[Slot] = []
-    earlier: Item = ""
-    previous: Item = ""
+    previous: Token = ""
     spaced = False
-    for item in items:
-        if item == " ":
+    for token in tokens:
+        if token == " ":
             spaced = True
-        elif isinstance(item, Slot) and item.span.kind in TAG_KINDS:
-            tags.append(item)
+        elif token == "." and isinstance(previous, Slot) and previous.span.text.endswith(".") and not tags:
+            continue  # an abbreviation's full stop ends the sentence too
+        elif isinstance(token, Slot) and token.span.kind in PAIR_KINDS:
+            tags.append(token)
         else:
-            if previous and _is_spaced(earlier, previous, item, spaced):
+            if previous and _is_spaced(written[-2] if len(written) > 1 else "", previous, token, spaced):
                 closing = next((i for i, tag in enumerate(tags) if tag.span.kind is Kind.OPEN), len(tags))
-                written += [*map(_text, tags[:closing]), " "]
+                written += [*tags[:closing], " "]
                 del tags[:closing]
-            written += [*map(_text, tags), _text(item)]
-            earlier, previous, tags, spaced = "" if spaced else previous, item, [], False
-    return "".join([*written, *map(_text, tags)])
+            written += [*tags, token]
+            previous, tags, spaced = token, [], False
+    items: list[Item] = []
+    for slot, run in groupby([*written, *tags], lambda token: isinstance(token, Slot) and token):
+        items.append(slot.span if isinstance(slot, Slot) else "".join(map(_text, run)))
+    return items
 
 
-def _text(item: Item) -> str:
-    return item if isinstance(item, str) else item.span.text
+def _text(token: Token) -> str:
+    return token if isinstance(token, str) else token.span.text
 
 
-def _is_spaced(earlier: Item, left: Item, right: Item, spaced: bool) -> bool:
-    """Whether a space goes between two items. `earlier` is what touches `left` on its other side."""
+def _is_spaced(earlier: Token, left: Token, right: Token, spaced: bool) -> bool:
+    """Whether a space goes between two tokens. `earlier` is what touches `left` on its other side."""
     if isinstance(left, Slot) and isinstance(right, Slot):
         touched = left.after in SYMBOLS and right.before in SYMBOLS
-        return spaced or not (touched and Kind.MARK in (left.span.kind, right.span.kind))
+        return spaced or not touched
     if isinstance(left, Slot) and isinstance(right, str):
         return _is_parted(left, left.after, right[0], spaced)
     if isinstance(left, str) and isinstance(right, Slot):
-        if left in ".,:" and _text(earlier)[-1:].isdecimal() and right.span.text[0].isdecimal():
+        if left in ".,:" and _text(earlier)[-1:].isdecimal() and right.span.text[:1].isdecimal():
             return True  # "11,22" would read as one number
         return _is_parted(right, right.before, left[-1], spaced)
     return spaced
@@ -83,7 +101,7 @@ def _is_spaced(earlier: Item, left: Item, right: Item, spaced: bool) -> bool:
 
 def _is_parted(slot: Slot, source_neighbour: str, neighbour: str, spaced: bool) -> bool:
     """A slot may touch a letter only where it did in the source, and a mark that did so still does."""
-    if slot.span.is_break and neighbour not in ".,;:!?":
+    if slot.span.mask == BREAK and neighbour not in ".,;:!?":
         return source_neighbour == " "
     if not _needs_space(neighbour):
         return spaced

@@ -1,138 +1,104 @@
-"""Finding the spans that must survive translation unchanged."""
+"""Spans, which the model must not see, and text that has one character in the place of each."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from itertools import islice, pairwise
+from typing import NamedTuple
 
-from latentmt.text.symbols import Kind
+from latentmt.text.passage import Part
+from latentmt.text.symbols import CLOSES, MARKS, NUMBER_KINDS, OPENS, SYMBOL, Kind, symbol, symbols_of
 
-TAG_KINDS = (Kind.OPEN, Kind.CLOSE)
-CURRENCIES = r"$¢£¥\u20a0-\u20bf"
-# The slot symbols live in the private use area, and SentencePiece writes a space as U+2581.
-RESERVED = r"\ue000-\uf8ff\u2581"
-_PICTURES = r"\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
-_PICTURE_PARTS = r"\u200d\u20e3\ufe0e\ufe0f\U000e0020-\U000e007f"
-# Not \w: in a script without spaces, that would take the whole sentence for part of an address.
-_LATIN = r"0-9A-Za-z_À-ÖØ-öø-ɏ\u0300-\u036f"
-_IN_LINK = r"""[^\s<>"`()\[\]{}“”„«»‘’…\u3000-\u30ff\uff00-\uffef]"""
-_BRACES = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
-_STEP = rf"(?:[{_LATIN}.~%+@$*-]++|\{{\w*+\}})++"
-_ENDINGS = (
-    "com|org|net|edu|gov|info|io|dev|app|eu|de|uk|fr|ch|jp|"
-    "txt|md|pdf|docx?|xlsx?|pptx?|csv|tsv|json|ya?ml|toml|ini|cfg|conf|log|xml|html?|css|js|ts|py|sh|"
-    "exe|dll|zip|gz|png|jpe?g|gif|svg|mp[34]|srt|vtt|pot?"
+# Until slots are numbered, a symbol's index is free to tell patterns what sort of span it masks.
+END = symbol(Kind.MARK, 1)  # no sentence runs across it
+BREAK = symbol(Kind.MARK, 2)  # parts words, as a space does
+SIGN = symbol(Kind.MARK, 3)  # belongs to a span beside it, as in "15 %"
+TERM = symbol(Kind.THING, 1)  # from the glossary, so the model orders it among its neighbours
+KEY = symbol(Kind.OPEN, 1)  # an access key's sign, which the model does not see
+
+_WORDLIKE = symbols_of(*NUMBER_KINDS) + symbol(Kind.THING, 0) + SIGN
+_MARK = symbol(Kind.MARK, 0)
+_INNER_MARKS = _MARK + BREAK
+_NEIGHBOURS = (
+    rf"[{_WORDLIKE}](?:[\s{_INNER_MARKS}]*+(?:[-–]\s*+)?[{_WORDLIKE}]|{_MARK})++"
+    rf"|[{_INNER_MARKS}]{{2,}}+|(?<=\s){_MARK}[{_WORDLIKE}]"
+    rf"|[{OPENS}]\s*+[{_WORDLIKE}{TERM}{MARKS.replace(END, '')}]?\s*+[{CLOSES}]"
 )
-
-# Every repeat is possessive or bounded, and a look-behind lets a pattern start only where its run of
-# characters does, so the search is linear. Of patterns that start at one place, the first wins.
-_PATTERNS = {
-    "code": r"(?<!`)(?:```[^`]++```|``(?:[^`]++|`(?!`))++``|`[^`]++`)",
-    "tag": r"<(?:v|lang)(?:\.[\w.-]*+)? [^<>]*+>|</?\d[\d:.]*+ ?/?>|</?[A-Za-z][\w:.-]*+"
-    r"""(?:\s(?=[^<>=]*+=|[\w-]*+\s*+/?>)(?:="[^"<]*+"|='[^'<]*+'|[^<>])*+)?/?>"""
-    r"|\[/?(?:[biu]|url|color|size|quote)(?:=[^\[\]]*+)?\]",
-    "markdown": r"\*\*(?<!\*\*\*)\*?+(?!\*)|!?\[(?=[^\[\]]++\]\([^()\s]*+\))|\]\([^()\s]*+\)",
-    "mark": rf"\{{\\[^{{}}]*+\}}|<[!?][^<>]*+>|\\[nNrt](?![{_LATIN}]*+\\\w\w)"
-    r"|&(?:[A-Za-z][A-Za-z0-9]++|#\d++|#[xX][0-9A-Fa-f]++);"
-    rf"|(?:[0-9#*]\ufe0f?\u20e3|[{_PICTURES}{RESERVED}][{_PICTURE_PARTS}]*+|[©®™‼⁉ℹ↔-↪]\ufe0f)++"
-    r"|\x1b\[[\d;]*+m|(?<!\S)(?:[:;]-?[()DP]|<3|:[a-z_]++:)(?![^\s.,!?])",
-    "count": r"%(?<!\d%)(?:\(\w++\)|\d++\$)?[-+#']?\d*+(?:\.\d++)?(?:hh?|ll?|z)?[dfiu](?!\w++%(?!\w))(?:%%)?",
-    "placeholder": rf"[$#%]?{_BRACES}|%%|%[A-Za-z_]{{2}}\w*+%(?!\w)|\$[A-Za-z_][{_LATIN}]*+"
-    r"|%(?<!\d%)(?:(?:\(\w++\)|\d++\$)?[-+#]?[\d*]*+(?:\.[\d*]++)?(?:hh?|ll?|z)?[A-Za-z@]|\d++)",
-    "link": rf"(?<![{_LATIN}])(?:[A-Za-z]{{2,12}}+://|(?i:www)\.|mailto:)"
-    rf"(?:{_IN_LINK}++|\({_IN_LINK}*+\)|\[{_IN_LINK}*+\]|{_BRACES})++"
-    rf"|(?<![{_LATIN}.+-])[{_LATIN}][{_LATIN}.+-]*+@[{_LATIN}-]++(?:\.[{_LATIN}-]++)*+"
-    rf"|(?<![{_LATIN}.-])(?:[{_LATIN}-]++\.(?=\w))++(?i:{_ENDINGS})(?![{_LATIN}])(?:/{_IN_LINK}*+)?",
-    "path": rf"(?<![{_LATIN}.~%+@$*/\\}})>-])(?:(?:~|\.\.?)?/(?=[A-Za-z._{{])(?:{_STEP}/?)++"
-    rf"|(?:[A-Za-z]:|\\)\\(?:{_STEP}(?: [A-Z(][\w()]*+)++\\|{_STEP}\\?)*+"
-    rf"|(?:{_STEP}[/\\])++[{_LATIN}-]*+(?:\.[a-z][a-z0-9]*+)++)",
-    "name": rf"(?<![{_LATIN}])(?:[@#][A-Za-z_][{_LATIN}]*+|(?<!-)--[a-z][a-z0-9-]*+(?<!-)"
-    rf"|(?:[A-Za-z]++\d|\d++[A-Za-z]++\d|[A-Za-z0-9]++_|__++[A-Za-z0-9]++_)[{_LATIN}]*+(?:[.,-]\d[{_LATIN}]*+)*+)",
-    "number": rf"(?:(?<![^\s(])[-+−±])?(?:[{CURRENCIES}][ \xa0]?)?(?:(?<![^\s({CURRENCIES}])\.)?"
-    r"(?:\d{1,3}+(?:[ \xa0\u2009\u202f'’]\d{3}(?!\d))++|\d++)(?:[.,:/–-]\d++)*+"
-    rf"(?:[ \xa0\u202f]?(?:%%|%(?![A-Za-z0-9(@{{])|[{CURRENCIES}](?![{_LATIN}{{])))?",
-}
-_KINDS = {"tag": Kind.MARK, "markdown": Kind.MARK, "mark": Kind.MARK, "count": Kind.NUMBER}
-
-# Every span holds one of these characters, or a full stop, colon, semicolon or hyphen inside a word.
-_HINT = re.compile(
-    rf"[\d<{{%$`@&/\\_#*\[\ufe0f{_PICTURES}{RESERVED}.:;-](?:(?<![.:;-])|(?<!-)[A-Za-z()-]|(?<=--))"
-)
-_TAG_NAME = re.compile(r"[<\[](/?)([\w:-]+)")
-_UNNAMED_PLACEHOLDER = re.compile(r"%[-+#'\d*.]*+(?:hh?|ll?|z)?[A-Za-z@](?:%%)?|\{(?:[:!][^{}]*+)?\}")
-_TIME = re.compile(r"\d\d?:\d\d(?::\d\d)?")
-_YEAR = re.compile(r"1[1-9]\d\d|20\d\d")
+_MOST_JOININGS = 8  # each takes one more level of nesting, and the work must stay linear
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Span:
-    start: int
-    end: int
     kind: Kind
-    text: str  # what the translation shows
-    is_number: bool = False
-    keeps_order: bool = False  # tags, and placeholders such as %s that are filled by position
-    partner: int = -1  # where the other tag of a pair starts
+    parts: list[Part]  # what the translation shows
+    start: int = 0  # in the line
+    end: int = 0
+    mask: str = ""  # if not its kind's first symbol
+    punctuation: str = ""  # a bracket or quotation mark, which the model reads in place of a symbol
+    is_markup: bool = False  # keeps its place in the nesting
+    is_fixed: bool = False  # holds a document's mark, and these keep their order
+    is_positional: bool = False  # holds a placeholder that a program fills by its order
+    partner: "Span | None" = None
 
     @property
-    def is_break(self) -> bool:
-        """Whether it parts words as a space does."""
-        return self.kind is Kind.MARK and self.text.lower().startswith(("<br", "\\", "&nbsp;"))
+    def text(self) -> str:
+        return "".join([part for part in self.parts if isinstance(part, str)])
 
 
-def find_spans(text: str) -> list[Span]:
-    """The protected spans of text as it was typed, in order. Paired tags are properly nested."""
-    if not _HINT.search(text):
-        return []
-    spans, tags = [], []
-    for match in _pattern().finditer(text):
-        family, start = str(match.lastgroup), match.start()
-        if family == "number":
-            spans.append(Span(start, match.end(), _number_kind(match[0]), match[0], is_number=True))
-            continue
-        # Punctuation after an address belongs to the sentence.
-        typed = match[0].rstrip(".,;:!?'*") if family in ("link", "path") else match[0]
-        is_tag = family in ("tag", "markdown")
-        keeps_order = is_tag or _UNNAMED_PLACEHOLDER.fullmatch(typed) is not None
-        kind = _KINDS.get(family, Kind.THING)
-        spans.append(Span(start, start + len(typed), kind, typed, keeps_order=keeps_order))
-        if is_tag:
-            tags.append(spans[-1])
-    _pair_tags(tags)
-    return spans
+Item = str | Span
 
 
-@cache
-def _pattern() -> re.Pattern[str]:
-    return re.compile("|".join(f"(?P<{family}>{pattern})" for family, pattern in _PATTERNS.items()))
+class Masked(NamedTuple):
+    text: str
+    spans: list[Span]
 
+    @classmethod
+    def of(cls, items: Iterable[Item]) -> "Masked":
+        items = list(items)
+        masks = [item if isinstance(item, str) else item.mask or symbol(item.kind, 0) for item in items]
+        return cls("".join(masks), [item for item in items if isinstance(item, Span)])
 
-def _number_kind(number: str) -> Kind:
-    if number == "1":
-        return Kind.ONE
-    if _YEAR.fullmatch(number):
-        return Kind.YEAR
-    return Kind.TIME if _TIME.fullmatch(number) else Kind.NUMBER
+    def items(self) -> list[Item]:
+        first, *others = SYMBOL.split(self.text)
+        items: list[Item] = [first]
+        for span, text in zip(self.spans, others, strict=True):
+            items += span, text
+        return [item for item in items if item]
 
+    def cut(self, places: Iterable[int]) -> Iterator["Masked"]:
+        spans = iter(self.spans)
+        for start, end in pairwise([0, *places, len(self.text)]):
+            yield Masked(text := self.text[start:end], list(islice(spans, len(SYMBOL.findall(text)))))
 
-def _pair_tags(tags: list[Span]) -> None:
-    """Turn the tags that have a partner into OPEN and CLOSE. The others stay MARK."""
-    unclosed: list[tuple[str, Span]] = []
-    depths: dict[str, int] = {}
-    for tag in tags:
-        typed = tag.text
-        if named := _TAG_NAME.match(typed):
-            name, closes = named[2].lower(), bool(named[1])
-        elif typed[0] == "*":
-            name, closes = typed, bool(depths.get(typed))
-        else:
-            name, closes = "[]", typed[0] == "]"
-        if not closes and not typed.endswith("/>"):
-            unclosed.append((name, tag))
-            depths[name] = depths.get(name, 0) + 1
-        while closes and depths.get(name):
-            opened_name, opening = unclosed.pop()
-            depths[opened_name] -= 1
-            if opened_name == name:
-                opening.kind, opening.partner = Kind.OPEN, tag.start
-                tag.kind, tag.partner = Kind.CLOSE, opening.start
+    def joined(self) -> "Masked":
+        """With one span for those that have no word between them, so that the model cannot part them."""
+        masked = self
+        for _ in range(_MOST_JOININGS if len(self.spans) > 1 else 0):
+            places = [place for run in re.finditer(_NEIGHBOURS, masked.text) for place in run.span()]
+            before = len(masked.spans)
+            if places:
+                cuts = enumerate(masked.cut(places))
+                masked = Masked.of(
+                    item for at, cut in cuts for item in (_one(cut) if at % 2 else cut.items())
+                )
+            if len(masked.spans) == before:
                 break
+        return masked
+
+
+def _one(run: Masked) -> list[Item]:
+    first, *_, last = spans = run.spans
+    if first.kind is Kind.OPEN and first.partner is not last:
+        return run.items()
+    kinds = [span.kind for span in spans if span.kind <= Kind.THING]
+    kind = kinds[0] if len(kinds) == 1 else Kind.THING if Kind.THING in kinds else Kind.NUMBER
+    mask = TERM if TERM in run.text else ""
+    if not kinds or first.punctuation == "(":  # an aside is no part of the grammar
+        kind, mask = Kind.MARK, BREAK if BREAK in run.text else SIGN * (SIGN in run.text or bool(kinds))
+    parts = [part for item in run.items() for part in ([item] if isinstance(item, str) else item.parts)]
+    joined = Span(kind, parts, mask=mask)
+    for span in spans:
+        joined.is_markup |= span.is_markup
+        joined.is_fixed |= span.is_fixed
+        joined.is_positional |= span.is_positional
+    return [joined]

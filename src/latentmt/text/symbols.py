@@ -27,3 +27,12 @@ def symbol(kind: Kind, index: int) -> str:
 
 SYMBOLS = "".join(symbol(kind, index) for kind in Kind for index in range(SYMBOLS_PER_KIND))
 SYMBOL = re.compile(f"[{SYMBOLS}]")
+
+
+def symbols_of(*kinds: Kind) -> str:
+    return "".join(symbol(kind, index) for kind in kinds for index in range(SYMBOLS_PER_KIND))
+
+
+NUMBER_KINDS = (Kind.ONE, Kind.NUMBER, Kind.YEAR, Kind.TIME)
+PAIR_KINDS = (Kind.OPEN, Kind.CLOSE)
+OPENS, CLOSES, MARKS = (symbols_of(kind) for kind in (Kind.OPEN, Kind.CLOSE, Kind.MARK))

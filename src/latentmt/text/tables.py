@@ -1,32 +1,23 @@
-"""Reading a source and a target column from CSV or TSV, as people and spreadsheets save them."""
+"""Reading a source and a target column from CSV or TSV, as people and spreadsheets save them.
+
+A row that names both sides is the header, and picks the columns. Without one, there must be two columns,
+source first. What could be read either way is refused, and the message asks for a header.
+"""
 
 import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import chain, islice
 
 from latentmt.errors import LatentMTError
-from latentmt.text.headers import find_column, is_side_name, named_language, names_both_sides
+from latentmt.text.headers import find_column, names_both_sides
 from latentmt.text.languages import same_language
 
 _HEAD_LINES = 100
-_TITLE_ROWS = 2  # above a single column; further down, a language's name is a row of text
-_CSV_DELIMITERS = ",;\t|"
-_DELIMITER_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_SEPARATORS = ",;\t|"
 
 Row = tuple[int, list[str]]  # the line on which a row starts, and its cells
-
-
-@dataclass(frozen=True)
-class _Layout:
-    source: int
-    target: int | None  # None in a table of sources alone
-    width: int
-    first_line: int
-    header: list[str] | None = None
 
 
 def read_columns(
@@ -36,49 +27,55 @@ def read_columns(
 
     `lines` have no line endings, and `name` stands for the file in error messages.
     """
-    rest = iter(lines)
-    head = list(islice(rest, _HEAD_LINES))
-    if not head:
-        return
+    rest, languages = iter(lines), (source_language, target_language)
+    head = list(islice(rest, _HEAD_LINES)) or [""]
     if len(head) == 1:
         head = head[0].split("\r")  # Excel's "CSV (Macintosh)" ends its rows with CR alone.
-    head[0] = head[0].removeprefix("\ufeff")
-    if declared := _DELIMITER_LINE.fullmatch(head[0]):
-        delimiter, head[0] = declared[1], ""
-    elif tab_separated and any("\t" in line for line in head):
-        delimiter = "\t"
+    separators = "\t" if tab_separated and any("\t" in line for line in head) else _SEPARATORS
+    if declared := re.fullmatch(r'(?i)"?sep=(.)"?[,;\t]*', head[0]):
+        separators, head[0] = declared[1], ""
+    # A quote in TSV is text, unless the writer quoted every cell.
+    cells = [cell for line in head if "\t" in line for cell in line.strip().split("\t") if cell]
+    quoted = not (tab_separated and separators == "\t") or (len(cells) > 2 and all(map(_is_quoted, cells)))
+    samples = {separator: _sample(head, separator, quoted) for separator in separators}
+    headers = [
+        (one, row) for one in separators for row in samples[one] if names_both_sides(row[1], *languages)
+    ]
+    if headers:
+        separator, header = min(headers, key=lambda found: found[1][0])
     else:
-        revealed = _delimiter_of_header(head, source_language, target_language)
-        delimiter = revealed or ("\t" if tab_separated else _likeliest_delimiter(head, name))
-    quoting = not (tab_separated and delimiter == "\t") or _quotes_every_cell(
-        head, source_language, target_language
-    )
-    if quoting:
-        first_rows, rows = _sample(head, delimiter), _quoted_rows(chain(head, rest), name, delimiter)
-    else:
-        first_rows, rows = list(_plain_rows(head, delimiter)), _plain_rows(chain(head, rest), delimiter)
-    layout = _find_layout(first_rows, name, source_language, target_language)
-    for number, cells in rows:
-        if number < layout.first_line or cells == layout.header:
+        separator, header = "\t" if tab_separated and not declared else _separator(samples, name), None
+    first_line, source, target = _layout(samples[separator], header, name, *languages)
+    width = len(header[1]) if header else (target or 0) + 1
+    for number, row in _rows(chain(head, rest), name, separator, quoted):
+        if number < first_line or (header and row == header[1]) or (row[0][:2] == "# " and not any(row[1:])):
             continue
-        if len(cells) <= max(layout.source, layout.target or 0) or any(cells[layout.width :]):
-            if cells[0].startswith("#"):
-                continue
-            remedy = "Put text that holds the separator in quotes" if quoting else "Use one tab between cells"
+        if len(row) <= max(source, target or 0) or any(row[width:]):
+            remedy = "Put text that holds the separator in quotes" if quoted else "Use one tab between cells"
             raise LatentMTError(
-                f"{name}, line {number}: expected {layout.width} columns separated by {delimiter!r}, "
-                f"but found {len(cells)}. {remedy}, and give every row both languages."
+                f"{name}, line {number}: expected {width} columns separated by {separator!r}, "
+                f"but found {len(row)}. {remedy}, and give every row both languages."
             )
-        yield number, cells[layout.source], "" if layout.target is None else cells[layout.target]
+        yield number, row[source], "" if target is None else row[target]
 
 
-def _quoted_rows(lines: Iterable[str], name: str, delimiter: str) -> Iterator[Row]:
+def _is_quoted(cell: str) -> bool:
+    return re.fullmatch(r'"(?:[^"]|"")*"', cell) is not None
+
+
+def _rows(lines: Iterable[str], name: str, separator: str, quoted: bool) -> Iterator[Row]:
+    ended = (line.replace("\r", " ").rstrip(" ") + "\n" for line in lines)
     reader = csv.reader(
-        (line.rstrip(" ") + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
+        ended, delimiter=separator, quotechar='"' if quoted else None, skipinitialspace=True, strict=True
     )
     number = 1
     try:
         for row in reader:
+            if not quoted:  # though only a spreadsheet writes a cell wrapped in quotes and with them doubled
+                row = [
+                    cell[1:-1].replace('""', '"') if '""' in cell and _is_quoted(cell) else cell
+                    for cell in row
+                ]
             if any(cells := [cell.strip() for cell in row]):
                 yield number, cells
             number = reader.line_num + 1
@@ -89,100 +86,55 @@ def _quoted_rows(lines: Iterable[str], name: str, delimiter: str) -> Iterator[Ro
         ) from None
 
 
-def _plain_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    for number, line in enumerate(lines, 1):
-        if any(cells := [_plain_cell(cell.strip()) for cell in line.split(delimiter)]):
-            yield number, cells
-
-
-def _plain_cell(cell: str) -> str:
-    """Quotes are text, except in the form that only a spreadsheet writes: wrapped and doubled."""
-    if '""' in cell and (quoted := _QUOTED.fullmatch(cell)):
-        return quoted[1].replace('""', '"')
-    return cell
-
-
-def _sample(head: list[str], delimiter: str) -> list[Row]:
+def _sample(head: list[str], separator: str, quoted: bool) -> list[Row]:
     """The rows up to the first that does not parse: the head may end inside a quoted cell."""
-    rows = []
+    rows: list[Row] = []
     with suppress(LatentMTError):
-        for row in _quoted_rows(head, "", delimiter):
-            rows.append(row)
+        rows.extend(_rows(head, "", separator, quoted))
     return rows
 
 
-def _quotes_every_cell(head: list[str], source_language: str, target_language: str) -> bool:
-    """Whether a TSV file's writer added the quotes, as a quoted header or a wholly quoted table shows."""
-    cells = [cell for line in head if "\t" in line for cell in line.strip().split("\t") if cell]
-    return (len(cells) > 2 and all(map(_QUOTED.fullmatch, cells))) or any(
-        head[number - 1].lstrip().startswith('"') and names_both_sides(row, source_language, target_language)
-        for number, row in _sample(head, "\t")
-    )
-
-
-def _delimiter_of_header(head: list[str], source_language: str, target_language: str) -> str | None:
-    for delimiter in _CSV_DELIMITERS:
-        if any(
-            names_both_sides(row, source_language, target_language) for _, row in _sample(head, delimiter)
-        ):
-            return delimiter
-    return None
-
-
-def _likeliest_delimiter(head: list[str], name: str) -> str:
-    """The one that splits the most rows alike."""
-    alike = {}
-    for delimiter in _CSV_DELIMITERS:
-        widths = [len(cells) for _, cells in _sample(head, delimiter) if len(cells) > 1]
-        alike[delimiter] = (max(map(widths.count, widths), default=0), widths.count(2))
-    best, second = sorted(alike, key=alike.__getitem__, reverse=True)[:2]
-    if alike[best] == alike[second] > (0, 0):
+def _separator(samples: dict[str, list[Row]], name: str) -> str:
+    """The one that parts the most rows in two, or else parts the most at all."""
+    filled = {one: [sum(map(bool, cells)) for _, cells in rows] for one, rows in samples.items()}
+    scores = {one: (counts.count(2), len(counts) - counts.count(1)) for one, counts in filled.items()}
+    best, *others = sorted(scores, key=scores.__getitem__, reverse=True)
+    if others and scores[best] == scores[others[0]] > (0, 0):
         raise LatentMTError(
-            f"{name}: either {best!r} or {second!r} could separate the columns. "
+            f"{name}: either {best!r} or {others[0]!r} could separate the columns. "
             "Add a header row that names their languages."
         )
     return best
 
 
-def _find_layout(rows: list[Row], name: str, source_language: str, target_language: str) -> _Layout:
-    for number, cells in rows:
-        if names_both_sides(cells, source_language, target_language):
-            where = f"{name}, line {number}"
-            source = find_column(cells, source_language, where, is_source=True)
-            target = find_column(cells, target_language, where, is_source=False)
-            if source is not None and target is not None and source != target:
-                return _Layout(source, target, len(cells), number + 1, cells)
-    for number, cells in rows:
-        # Rows of one cell above the table are its title.
-        if sum(map(bool, cells)) > 1 and not cells[0].startswith("# "):
-            return _two_column_layout((number, cells), name, source_language, target_language)
-    for number, cells in rows[: _TITLE_ROWS + 1]:
-        if find_column(cells, source_language, f"{name}, line {number}", is_source=True) == 0:
-            return _Layout(0, None, 1, number + 1, cells)
-    return _Layout(0, 1, 2, 1)
+def _layout(rows: list[Row], header: Row | None, name: str, *languages: str) -> tuple[int, int, int | None]:
+    """The first line of text, the source column, and the target column if there is one."""
+    remedy = "Begin the file with a header row that names the columns {} and {}.".format(*languages)
+    if header:
+        where = f"{name}, line {header[0]}"
+        source, target = (
+            find_column(header[1], languages[at], where, is_source=not at) or 0 for at in (0, 1)
+        )
+        for number, cells in rows[: rows.index(header)]:
+            if all(cells[column : column + 1] not in ([], [""]) for column in (source, target)):
+                raise LatentMTError(
+                    f"{where} could be a header, but line {number} above it could be text. {remedy}"
+                )
+        return header[0] + 1, source, target
+    for at, (number, cells) in enumerate(rows):
+        filled = [column for column, cell in enumerate(cells) if cell]
+        if len(filled) > 2 or (
+            len(filled) == 2 and _names_one_language([cells[at] for at in filled], *languages)
+        ):
+            raise LatentMTError(f"{name}, line {number}: it is unclear which columns to read. {remedy}")
+        if len(filled) == 2:  # what an empty row parts from the table is its title
+            return number if at and rows[at - 1][0] < number - 1 else 1, filled[0], filled[1]
+    for number, cells in rows[:3]:  # a list of sources, perhaps under a title
+        if find_column(cells, languages[0], f"{name}, line {number}", is_source=True) == 0:
+            return number + 1, 0, None
+    return 1, 0, 1
 
 
-def _two_column_layout(first_row: Row, name: str, source_language: str, target_language: str) -> _Layout:
-    """The layout of a table whose first row is data, or a header that names one language at most."""
-    number, cells = first_row
-    filled = [index for index, cell in enumerate(cells) if cell]
-    remedy = f"Give it a header row that names two columns {source_language} and {target_language}."
-    if len(filled) > 2:
-        raise LatentMTError(
-            f"{name}, line {number}: it is unclear which of the {len(filled)} columns to read. {remedy}"
-        )
-    left, right = filled
-    left_language, right_language = named_language(cells[left]), named_language(cells[right])
-    if left_language and right_language and same_language(left_language, right_language):
-        return _Layout(left, right, right + 1, number)  # a pair such as "German, Deutsch"
-    is_header = all(named_language(cells[index]) or is_side_name(cells[index]) for index in filled)
-    if is_header and (left_language or right_language):
-        raise LatentMTError(
-            f"{name}, line {number}: the header names {cells[left]!r} and {cells[right]!r}. {remedy}"
-        )
-    # A header such as "Begriff, English" names one column, which leaves the other.
-    if same_language(left_language, source_language) or same_language(right_language, target_language):
-        return _Layout(left, right, right + 1, number + 1, cells)
-    if same_language(left_language, target_language) or same_language(right_language, source_language):
-        return _Layout(right, left, right + 1, number + 1, cells)
-    return _Layout(left, right, right + 1, number)
+def _names_one_language(cells: list[str], *languages: str) -> bool:
+    """As "Begriff, English" does, which may be a header. "German, Deutsch" is a term and its translation."""
+    return any(sum(same_language(cell, language) for cell in cells) == 1 for language in languages)

@@ -1,0 +1,131 @@
+"""The whole way from a passage to its segments, for text that is more than one plain sentence."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from latentmt.text.glossary import Glossary
+from latentmt.text.languages import base_code, quotation_marks
+from latentmt.text.lexicon import Lexicon
+from latentmt.text.normalise import normalise
+from latentmt.text.numbers import NumberLocaliser
+from latentmt.text.passage import Passage
+from latentmt.text.placement import Slots
+from latentmt.text.prepared import PreparedLine, Segment, with_stop
+from latentmt.text.scanning import find_spans, flattened, masked
+from latentmt.text.sentences import LIST_MARKS, middle, peel, sentence_ends
+from latentmt.text.spans import TERM, Item, Masked, Span
+from latentmt.text.subwords import Subwords
+from latentmt.text.symbols import NUMBER_KINDS, Kind
+from latentmt.text.words import WordReader
+
+_LETTER = re.compile(r"[^\W\d_]")
+_DASH = re.compile(
+    r"(?<=[A-Za-z]) ?— ?(?=[A-Za-z])"
+)  # corpora have few, and models swallow the words at them
+_MAX_PIECE_CHARACTERS = 16  # SentencePiece's limit
+_WIDE_STOPS = "。！？｡；：、，"
+
+
+class Segmenter:
+    def __init__(
+        self, subwords: Subwords, lexicon: Lexicon, source: str, target: str, max_pieces: int
+    ) -> None:
+        self._subwords, self._lexicon, self._max_pieces = subwords, lexicon, max_pieces
+        self._source, self._target = source, target
+        self._words = WordReader(subwords, lexicon, source)
+        self._quotation_marks = quotation_marks(target)
+        self._is_unspaced = base_code(target) in ("ja", "zh")
+        self._adds_stops = "." in self._words.alphabet and base_code(source) not in ("ja", "zh")
+
+    @cached_property
+    def _localiser(self) -> NumberLocaliser:
+        return NumberLocaliser(self._source, self._target)
+
+    def prepare(self, passage: Passage, glossary: Glossary | None, localises: bool) -> PreparedLine:
+        line, given = flattened(passage)
+        marks = LIST_MARKS.match(line)
+        start = marks.end() if marks else 0
+        # The blanks keep list marks from being read, and every offset as it is.
+        spans = find_spans(" " * start + line[start:], given)
+        if glossary is not None:
+            spans = glossary.add_terms(line, spans, start)
+        self._write_punctuation(spans)
+        whole = self._words.revealed(masked(line, spans, start)).joined()
+        if localises:
+            self._write_numbers(whole.items())
+        parts: list[Item | Segment] = [line[:start]]
+        is_foreign = False
+        for sentence in whole.cut(sentence_ends(whole, base_code(self._source), self._lexicon)):
+            read = self._words.read(sentence) if _LETTER.search(sentence.text) else (sentence, False)
+            is_foreign |= read is None
+            parts += sentence.items() if read is None else self._divide(*read)
+        leading, segments = self._linked(parts)
+        if not segments and (is_foreign or not (localises or TERM in whole.text)):
+            leading = [Span(Kind.THING, list(passage))]
+        return PreparedLine(self._subwords, segments, leading, is_foreign)
+
+    def _write_punctuation(self, spans: list[Span]) -> None:
+        """Straight quotes stay, as code may need them. Typographic ones become the target language's."""
+        for span in spans:
+            typed, closes = span.text, span.kind is Kind.CLOSE
+            if span.punctuation and span.punctuation in "()（）":
+                span.parts = [("（）" if self._is_unspaced else "()")[closes]] if typed in "（）" else [typed]
+            elif span.punctuation and not (typed.isascii() and not self._is_unspaced):
+                span.parts = [self._quotation_marks[closes + 2 * (typed in "'‘’‚‹›『』")]]
+
+    def _write_numbers(self, items: list[Item]) -> None:
+        for before, item in zip(["", *items], items, strict=False):
+            if isinstance(item, Span) and item.kind in NUMBER_KINDS and not item.is_markup:
+                words = before.rpartition(". ")[2].split() if isinstance(before, str) else []
+                word = words[-1] if words else ""
+                is_name = word.isalpha() and self._words.is_product(words)
+                if all(isinstance(part, str) for part in item.parts) and "%" not in item.text.rstrip("%"):
+                    item.parts = [self._localiser.localise(item.text, word, is_name)]
+
+    def _divide(self, sentence: Masked, capitals: bool) -> Iterator[Item | Segment]:
+        """A sentence as segments that the model can take, and what stands around them."""
+        left, core, right = peel(sentence)
+        yield from left.items()
+        if not _LETTER.search(core.text):
+            yield from core.items()
+        elif segment := self._segment(core, capitals):
+            yield segment
+        else:
+            for clause in core.cut([middle(core.text)]):
+                yield from self._divide(clause, capitals)
+        yield from right.items()
+
+    def _segment(self, core: Masked, capitals: bool) -> Segment | None:
+        """None if the text is too long for the model."""
+        if len(core.text) > self._max_pieces * _MAX_PIECE_CHARACTERS or len(core.spans) > self._max_pieces:
+            return None
+        slots = Slots(core, self._words.alphabet) if core.spans else None
+        shown = _DASH.sub(" - ", slots.shown if slots else normalise(core.text))
+        pieces = self._subwords.encode(with_stop(shown) if self._adds_stops else shown)
+        if len(pieces) > self._max_pieces and len(core.text) > 1:
+            return None
+        return Segment(pieces[-self._max_pieces :], core.text[-1], capitals, slots)
+
+    def _linked(self, parts: list[Item | Segment]) -> tuple[list[Item], list[Segment]]:
+        """What comes before the first segment, and the segments, each with what follows it."""
+        leading: list[Item] = []
+        segments, following = [], leading
+        for part in parts:
+            if isinstance(part, Segment):
+                segments.append(part)
+                part.following = following = []
+            else:
+                following.append(part)
+        for segment in segments[:-1]:
+            segment.following = self._joint(segment.last_character, list(segment.following))
+        return leading, segments
+
+    def _joint(self, stop: str, between: list[Item]) -> list[Item]:
+        """What stands between two segments, spaced as the target language does."""
+        if between and all(isinstance(item, str) and item.isspace() for item in between):
+            return [] if self._is_unspaced and stop in ".?!,;" else [" "]
+        if self._is_unspaced or stop not in _WIDE_STOPS or any(isinstance(item, str) for item in between):
+            return between
+        closing = sum(isinstance(item, Span) and item.kind is Kind.CLOSE for item in between)
+        return [*between[:closing], " ", *between[closing:]]
