@@ -1,13 +1,14 @@
 """The public functions. Each imports its extra's libraries only when it is called."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
+from io import BufferedIOBase
+from os import PathLike
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, BinaryIO, Unpack
 
-from latentmt.documents import is_document, translate_document
+from latentmt.documents.places import Transfer
+from latentmt.documents.task import Task
 from latentmt.errors import require_extra
-from latentmt.files import read_batches, text_output
 from latentmt.text.glossary import Glossary
 from latentmt.translator import Options, Translator, check_hardware
 
@@ -84,23 +85,31 @@ def evaluate(
 
 def translate_file(
     translator: Translator,
-    source: Location,
-    target: Location,
+    source: Location | Sequence[Location] | BufferedIOBase,
+    target: Location | BinaryIO,
     *,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
+    format: str | None = None,
+    update: bool = False,
+    json: bool = False,
     **options: Unpack[Options],
 ) -> None:
-    """Translate a document, by its extension, or else plain text. `target` appears whole or not at all."""
-    source = Path(source)
-    if isinstance(glossary := options.get("glossary"), str | Path):
-        options["glossary"] = Glossary.read(
-            Path(glossary), translator.source_language, translator.target_language
-        )
-    translate: Callable[[list[str]], Any] = partial(translator.translate, **options)
-    with text_output(Path(target), source) as output:
-        if is_document(source):
-            output.write(translate_document(source, translate, translator.target_language, encoding))
-        else:
-            with source.open("rb") as stream:
-                for lines in read_batches(stream, str(source), encoding):
-                    output.writelines(f"{line}\n" for line in translate(lines))
+    """Translate a document, by its extension or `format`, or else plain text.
+
+    `source` may also be a folder or a list of files and folders, with `target` a folder; a bad file among
+    them raises once the rest are done. Either may be a binary stream. A file appears whole or not at all.
+    `update` keeps the translations that `target` already has. `json` writes an object for each line.
+    """
+    glossary = options.get("glossary")
+    terms_file = Path(glossary) if isinstance(glossary, str | Path) else None
+    if terms_file:
+        languages = translator.source_language, translator.target_language
+        options["glossary"] = Glossary.read(terms_file, *languages, encoding or "utf-8")
+    translator.translate([], **options)  # a wrong option is refused before any input is awaited
+    sources = source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
+    transfer = Transfer(Task(translator, options, encoding, json), format, update, terms_file)
+    transfer.run([*map(_place, sources)], _place(target))
+
+
+def _place(given: Any) -> Any:
+    return Path(given) if isinstance(given, str | PathLike) else given

@@ -3,20 +3,69 @@
 import codecs
 import json
 import os
+import re
 import shutil
-from collections.abc import Iterator
+import stat
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase, BytesIO
+from io import BufferedIOBase, BytesIO, TextIOWrapper
+from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, NamedTuple, TextIO
 
 import webencodings
 
 from latentmt.errors import LatentMTError
 
+_File = Path | BufferedIOBase | BinaryIO
 MAX_LINE_CHARACTERS = 2_000_000
 _READ_BYTES = 1 << 16
 _BATCH_LINES = 1024
+_OPEN_FILE = re.compile(r"/dev/std(?:out|err)|/(?:dev|proc/\w+)/fd/\d+")
+
+
+class MalformedError(Exception):
+    """A fault in a file, which `faults_of` turns into a message for the user. Rows count from 0."""
+
+    def __init__(self, row: int | None, problem: str) -> None:
+        super().__init__(f": {problem}" if row is None else f", line {row + 1}: {problem}")
+
+
+@contextmanager
+def faults_of(name: str) -> Iterator[None]:
+    try:
+        yield
+    except MalformedError as error:
+        raise LatentMTError(f"{name}{error}") from None
+
+
+class Charset(NamedTuple):
+    """How a format declares its encoding. The pattern's one group is the name."""
+
+    pattern: str
+    utf8: str = "UTF-8"
+    follows_browsers: bool = False  # to which Latin-1 means Windows-1252
+
+    def declared(self, content: bytes) -> str | None:
+        if not (found := self._find(content[:_READ_BYTES].decode("latin-1"))):
+            return None
+        known = webencodings.lookup(found[1]) if self.follows_browsers else None
+        name = known.codec_info.name if known else found[1]
+        try:
+            # A name that could be read as ASCII is not in UTF-16, whatever it says.
+            return name if "a".encode(name) == b"a" else None
+        except (LookupError, ValueError):
+            raise MalformedError(
+                None, f"it declares the unknown encoding {found[1]!r}. Name the right one with --encoding."
+            ) from None
+
+    def declaring_utf8(self, text: str) -> str:
+        if not (found := self._find(text[:_READ_BYTES])) or found[1].lower() == "utf-8":
+            return text
+        return text[: found.start(1)] + self.utf8 + text[found.end(1) :]
+
+    def _find(self, head: str) -> re.Match[str] | None:
+        return next((found for found in re.finditer(self.pattern, head) if found[1]), None)
 
 
 def read_lines(stream: BufferedIOBase, name: str, encoding: str = "utf-8") -> Iterator[str]:
@@ -24,27 +73,62 @@ def read_lines(stream: BufferedIOBase, name: str, encoding: str = "utf-8") -> It
 
     A byte order mark overrides `encoding`. `name` stands for the stream in error messages.
     """
-    try:
-        fallback = webencodings.Encoding(encoding, codecs.lookup(encoding))
-    except LookupError:
-        raise LatentMTError(f"Unknown encoding {encoding!r}. Try a name such as cp1252.") from None
+    return (line.removesuffix("\n").removesuffix("\r") for line in _ended_lines(stream, name, encoding))
+
+
+def decoded(data: bytes, name: str, encoding: str = "utf-8") -> str:
+    """The text with its line endings, and without a byte order mark."""
+    return "".join(_ended_lines(BytesIO(data), name, encoding))
+
+
+def _ended_lines(stream: BufferedIOBase, name: str, encoding: str) -> Iterator[str]:
+    fallback = _text_encoding(encoding)
+    # A chunk holds one line at most, so that a decoding error is blamed on the right line.
+    first = stream.readline(_READ_BYTES)
+    chunks = chain([first], iter(lambda: stream.readline(_READ_BYTES), b"") if first else ())
     number, pending = 1, ""
+
+    def checked(line: str) -> str:
+        if "\0" in line:
+            cause = _wide_text(first) or "this is binary data, not text. Check that it is the right file."
+            raise LatentMTError(f"{name}, line {number}: {cause}")
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise LatentMTError(
+                f"{name}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters. Split the line."
+            )
+        return line
+
     try:
-        # A chunk holds one line at most, so that a decoding error is blamed on the right line.
-        chunks = iter(lambda: stream.readline(_READ_BYTES), b"")
         for text in webencodings.iter_decode(chunks, fallback, errors="strict")[0]:
             *lines, pending = (pending + text).split("\n")
             for line in lines:
-                yield _checked(line, name, number).removesuffix("\r")
+                yield checked(line) + "\n"
                 number += 1
-            _checked(pending, name, number)
+            checked(pending)
     except UnicodeError:
-        raise LatentMTError(
-            f"{name}, line {number}: the text is not {encoding.upper()}. "
-            "Save it as UTF-8, or name its encoding with --encoding."
-        ) from None
+        cause = _wide_text(first) or (
+            f"the text is not {encoding.upper()}. Save it as UTF-8, or name its encoding with --encoding."
+        )
+        raise LatentMTError(f"{name}, line {number}: {cause}") from None
     if pending:
-        yield pending.removesuffix("\r")
+        yield pending
+
+
+def _text_encoding(name: str) -> webencodings.Encoding:
+    try:
+        "".encode(name)  # refuses the codecs that are not for text, such as hex
+    except (LookupError, ValueError):
+        raise LatentMTError(f"Unknown encoding {name!r}. Try a name such as cp1252.") from None
+    return webencodings.Encoding(name, codecs.lookup(name))
+
+
+def _wide_text(start: bytes) -> str | None:
+    """Why text that begins so could not be read, if the cause is its zero bytes."""
+    if re.match(rb"\xff\xfe\0\0|\0\0\xfe\xff|(?:[^\0]\0\0\0){2}|(?:\0\0\0[^\0]){2}", start):
+        return "this is UTF-32. Save it as UTF-8."
+    if found := re.match(rb"(?P<le>(?:[^\0]\0){2})|(?P<be>(?:\0[^\0]){2})", start):
+        return f"this looks like UTF-16 without a byte order mark. Use --encoding utf-16-{found.lastgroup}."
+    return None
 
 
 class _Arrivals(BufferedIOBase):
@@ -82,18 +166,6 @@ def read_batches(stream: BufferedIOBase, name: str, encoding: str = "utf-8") -> 
     yield batch
 
 
-def _checked(line: str, name: str, number: int) -> str:
-    if "\0" in line:
-        raise LatentMTError(
-            f"{name}, line {number}: this is binary data, not text. If it is UTF-16, use --encoding."
-        )
-    if len(line) > MAX_LINE_CHARACTERS:
-        raise LatentMTError(
-            f"{name}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters. Split the line."
-        )
-    return line
-
-
 @contextmanager
 def written_aside(path: Path) -> Iterator[Path]:
     """Give a place to write a file or folder, which becomes `path` only if the block succeeds."""
@@ -119,20 +191,42 @@ def check_writable(path: Path) -> None:
         )
 
 
+def check_not_inputs(outputs: Iterable[_File], inputs: Iterable[_File]) -> None:
+    """Refuse to write to a file that is also read, under any name or as an open stream."""
+    read = set(map(_identity, inputs)) - {None}
+    for output in outputs:
+        if _identity(output) in read:
+            name = output if isinstance(output, Path) else "The output"
+            raise LatentMTError(f"{name} is the input too, and would be lost. Name another file to write.")
+
+
+def _identity(file: _File) -> tuple[int, int] | None:
+    try:
+        status = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
 @contextmanager
-def text_output(path: Path, source: Path | None = None) -> Iterator[TextIO]:
-    """A file that the user named for the results of reading `source`. It appears whole or not at all."""
+def binary_output(path: Path) -> Iterator[BinaryIO]:
+    """A file that the user named for results. It appears whole or not at all."""
     check_writable(path)
-    if path.exists() and not path.is_file():  # a device or a pipe, which must not be replaced
-        with path.open("w", encoding="utf-8", newline="") as stream:
+    # A device, a pipe, or a file that the shell has opened (/dev/stdout) must not be replaced or emptied.
+    if path.exists() and (not path.is_file() or _OPEN_FILE.fullmatch(path.absolute().as_posix())):
+        with path.open("ab") as stream:
             yield stream
         return
-    if source and path.exists() and path.samefile(source):
-        raise LatentMTError(f"{path} is the input too, and would be lost. Name another file to write.")
-    with written_aside(path.resolve()) as aside, aside.open("w", encoding="utf-8", newline="") as stream:
+    with written_aside(path.resolve()) as aside, aside.open("wb") as stream:
         if path.exists():
             shutil.copymode(path, aside)
         yield stream
+
+
+@contextmanager
+def text_output(path: Path) -> Iterator[TextIO]:
+    with binary_output(path) as stream, TextIOWrapper(stream, encoding="utf-8", newline="") as text:
+        yield text
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,8 +1,10 @@
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from subprocess import PIPE
@@ -18,6 +20,11 @@ def without(modules, *arguments):
     """Run the command as if the modules were not installed."""
     hide = f"import sys; sys.modules.update(dict.fromkeys({modules})); from latentmt.cli import main; main()"
     return subprocess.run([sys.executable, "-c", hide, *arguments], capture_output=True, text=True)
+
+
+def in_shell(arguments, folder):
+    line = f"{shlex.quote(sys.executable)} -m latentmt translate {arguments}"
+    return subprocess.run(line, shell=True, cwd=folder, capture_output=True, text=True, timeout=60)
 
 
 def started(*arguments):
@@ -50,7 +57,14 @@ def test_json_has_an_object_for_each_line(command, tmp_path):
     )
     assert "Karre" in first["translation"] and "1.500,25" in first["translation"]
     assert (first["slots"], first["alternatives"][0]["translation"]) == (2, first["translation"])
-    assert second == {"source": "", "translation": "", "alternatives": [], "slots": 0, "repaired": 0}
+    assert second == {
+        "source": "",
+        "translation": "",
+        "alternatives": [],
+        "slots": 0,
+        "repaired": 0,
+        "foreign": 0,
+    }
 
 
 @pytest.mark.parametrize("threads", ["1", "2"])
@@ -91,8 +105,9 @@ def test_output_is_whole_or_absent_and_never_the_input(command, tmp_path):
         (["-m", "."], b"", "is not a model"),
         (["--refine", "beam"], b"", "'none', 'delta', 'energy', 'score'"),
         (["--samples", "-1"], b"", "from 1 to 256"),
+        (["-m", "a", "-m", "b"], b"", "--model is given more than once"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_mistake_gets_two_lines_at_most(command, tmp_path, arguments, stdin, message):
     result = command("translate", *arguments, stdin=stdin, cwd=tmp_path)
@@ -100,8 +115,57 @@ def test_a_mistake_gets_two_lines_at_most(command, tmp_path, arguments, stdin, m
     assert message in result.stderr.decode() and len(result.stderr.splitlines()) <= 2
 
 
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("-o a < a", "a is the input too"),
+        ("-i a >> a", "The output is the input too"),
+        ("Hello >&-", "Standard output is closed"),
+    ],
+)
+def test_the_shell_cannot_make_it_lose_a_file(tmp_path, line, message):
+    (tmp_path / "a").write_text("Hello.\n")
+    result = in_shell(line, tmp_path)
+    assert message in result.stderr and (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+    assert (tmp_path / "a").read_text() == "Hello.\n"
+
+
+def test_standard_input_takes_a_format_and_a_log_is_added_to(tmp_path):
+    (tmp_path / "log").write_text("earlier\n")
+    (tmp_path / "a").write_text('{"Where": "Where is the station?"}')
+    assert in_shell("--format json -o /dev/stdout < a >> log", tmp_path).stderr == ""
+    assert (tmp_path / "log").read_text() == 'earlier\n{"Where": "Wo ist der Bahnhof?"}'
+
+
+def test_lines_in_another_language_are_counted(command):
+    french = "Je voudrais réserver une chambre pour deux personnes, s'il vous plaît.\n"
+    result = command("translate", stdin=f"{french}Where is the station?\n{french}".encode())
+    assert result.stdout.decode() == f"{french}Wo ist der Bahnhof?\n{french}"
+    assert result.stderr == b"2 lines were in another language, and left untranslated.\n"
+
+
+def test_several_files_show_progress_on_a_terminal(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text("Where is the station?")
+    screen, terminal = os.openpty()
+    line = [sys.executable, "-m", "latentmt", "translate", "-i", "a.txt", "-i", "b.txt", "-o", "out"]
+    with subprocess.Popen(line, cwd=tmp_path, stderr=terminal), os.fdopen(screen, "rb", buffering=0) as shown:
+        os.close(terminal)
+        seen = b""
+        with suppress(OSError):  # how a terminal ends
+            while chunk := shown.read(4096):
+                seen += chunk
+    assert b"100%" in seen
+    assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["Wo ist der Bahnhof?\n"] * 2
+
+
+def test_plain_text_imports_no_parser():
+    unwanted = ["yaml", "markdown_it", "rich", "babel", "pyexpat", "latentmt.documents.document"]
+    assert without(unwanted, "translate", "Where is the station?").stdout == "Wo ist der Bahnhof?\n"
+
+
 def test_the_plain_install_translates_and_names_the_extras():
-    extras = ["torch", "safetensors", "onnx", "ctranslate2", "fastapi", "lxml", "polib", "srt", "webvtt"]
+    extras = ["torch", "safetensors", "onnx", "ctranslate2", "fastapi", "lxml", "yaml", "markdown_it"]
     assert (
         without(extras, "translate", "Where is the station?", "--samples", "4", "--rescore").stdout
         == "Wo ist der Bahnhof?\n"
@@ -114,7 +178,8 @@ def test_the_plain_install_translates_and_names_the_extras():
 def test_telemetry_is_off_before_the_runtime_is_imported():
     watch = (
         "import os, sys; sys.addaudithook(lambda event, at: event == 'import' and at[0] == 'onnxruntime'"
-        " and print(os.environ.get('ORT_DISABLE_TELEMETRY'))); import latentmt"
+        " and print(os.environ.get('ORT_DISABLE_TELEMETRY'))); import latentmt;"
+        " latentmt.Translator(engine='onnx').translate('Hi.')"
     )
     environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
     assert subprocess.check_output([sys.executable, "-c", watch], env=environment).split()[0] == b"1"

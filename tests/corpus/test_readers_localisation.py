@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from latentmt.corpus.readers import catalogues, has_targets, read_pairs, read_sources
+from latentmt.corpus.readers import has_targets, read_pairs, read_sources
 from latentmt.errors import LatentMTError
 
 SAMPLES = Path(__file__).parents[3] / "shared" / "data" / "formats"
@@ -34,6 +34,7 @@ XLIFF_2 = """<xliff xmlns="urn:oasis:names:tc:xliff:document:2.0" version="2.0" 
   <segment><source><pc id="1">Ja</pc>.</source><target><pc id="1">Yes</pc>.</target></segment>
   <ignorable><source> </source></ignorable>
   <segment><source>Nein.</source><target>No.</target></segment>
+  <segment state="initial"><source>Doch.</source><target>Doch.</target></segment>
 </unit></file></xliff>"""
 PO = """msgid ""
 msgstr "Language: de_DE\\n"
@@ -106,27 +107,25 @@ def test_xliff_1(read):
 
 
 def test_xliff_2_in_reverse(read):
-    assert read("a.xliff", XLIFF_2) == [("Yes.", "Ja."), ("No.", "Nein.")]
+    assert read("a.xliff", XLIFF_2) == [("Yes.", "Ja."), ("No.", "Nein."), ("", "Doch.")]
 
 
 def test_po_in_both_directions(read):
-    expected = [('Say "hi"', "Viele Grüße"), ("dog", ""), ("cat", "Katze"), ("cats", "Katzen")]
+    expected = [('Say "hi"', "Viele\u2028Grüße"), ("dog", ""), ("cat", "Katze"), ("cats", "Katzen")]
     assert read("a.po", PO, encoding="utf-8-sig") == expected
     assert read("a.po", PO.replace("\n", "\r")) == expected
     assert read("a.po.gz", PO, ("de", "en")) == [pair[::-1] for pair in expected]
 
 
-def test_a_catalogue_read_in_parts_keeps_its_pairs_and_line_numbers(read, monkeypatch):
-    whole = read("a.po", PO, ("de", "en"))
-    monkeypatch.setattr(catalogues, "PART_LINES", 1)
-    assert read("a.po", PO, ("de", "en")) == whole
-    with pytest.raises(LatentMTError, match=r"\(line 7\)"):
-        read("a.po", 'msgid "a"\nmsgstr "b"\n\nmsgid "c"\n\nmsgstr "d"\nmsgstr "e"\n')
+def test_a_catalogue_may_declare_its_encoding_and_escape_bytes(read):
+    header = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=ISO-8859-1\\n"\n'
+    assert read("a.po", header + 'msgid "a"\nmsgstr "Grüße"\n', encoding="latin-1") == [("a", "Grüße")]
+    assert read("a.po", 'msgid "a"\nmsgstr "\\303\\244"\n') == [("a", "ä")]
 
 
 def test_a_catalogue_is_streamed(tmp_path):
     path = tmp_path / "a.po"
-    path.write_text('msgid "cat"\nmsgstr "Katze"\n' * catalogues.PART_LINES + "not read yet")
+    path.write_text('msgid "cat"\nmsgstr "Katze"\n' * 2 + "not read yet")
     assert next(read_pairs(str(path), "en", "de")) == ("cat", "Katze")
 
 
@@ -151,7 +150,6 @@ def test_other_languages_are_named(read, name, text):
         ("a.tmx", XLIFF_2, "holds <xliff>, not TMX"),
         ("a.tmx", tmx("a").replace(' xml:lang="fr"', ""), "line 3: a <tuv> needs"),
         ("a.po", 'msgid "a"\nmsgstr "b\n', "a.po, line 2"),
-        ("a.po", 'msgid "a"\nmsgstr "\\303\\244"\n', "a.po, line 2"),
         ("a.po", 'msgid "a"\nmsgstr "b"\nmsgstr "c"\n', "line 3"),
     ],
 )

@@ -1,53 +1,103 @@
 import re
-from pathlib import Path
+from pathlib import PurePath
 
 import pytest
 
-from latentmt.documents import translate_document
+from latentmt.documents.document import translate_document
+from latentmt.documents.formats import format_of
+from latentmt.documents.job import Job, joined
+from latentmt.text.passage import Role, Verbatim
 
-PROTECTED = re.compile(r"(<[^<>]*>|%(?:\(\w+\))?\w|\{[^{}]*\})")
+PROTECTED = re.compile(r"(<[^<>]*>|%(?:\(\w+\)|\d\$)?[\w@]|%?\{[^{}]*\})")
+SIGNS = {
+    Role.OPEN: "«",
+    Role.CLOSE: "»",
+    Role.WORD: "◊",
+    Role.NUMBER: "№",
+    Role.MARK: "·",
+    Role.BREAK: "¶",
+    Role.END: "¦",
+}
+
+
+def pieces(passage):
+    """The passage with its placeholders and tags set apart, as the text layer does."""
+    for part in joined(passage):
+        if isinstance(part, str):
+            yield from (Verbatim(one) if at % 2 else one for at, one in enumerate(PROTECTED.split(part)))
+        else:
+            yield part
 
 
 @pytest.fixture
 def asked():
-    """The texts of each call to `shout`."""
+    """The passages of each call to `shout`, with a sign for each piece of markup."""
     return []
 
 
 @pytest.fixture
 def shout(asked):
-    """A translator that upper-cases all but the protected spans."""
-
-    def upper(text):
-        return "".join(
-            part if index % 2 else part.upper() for index, part in enumerate(PROTECTED.split(text))
+    def translate(passages):
+        asked.append(
+            ["".join(SIGNS.get(getattr(part, "role", None), part) for part in one) for one in passages]
         )
-
-    def translate(texts):
-        asked.append(texts)
-        return [upper(text) for text in texts]
+        return [[part.upper() if type(part) is str else part for part in pieces(one)] for one in passages]
 
     return translate
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def reverse():
-    return lambda texts: [" ".join(reversed(text.split())) for text in texts]
+    """A translator that reverses the words, and takes each pair of tags along with its words."""
+
+    def reversed_passage(passage):
+        atoms = [
+            atom
+            for part in pieces(passage)
+            for atom in (re.split("( )", part) if type(part) is str else [part])
+        ]
+        levels = [[]]
+        for atom in atoms:
+            role = getattr(atom, "role", None)
+            if role is Role.OPEN:
+                levels.append([[atom]])
+            elif role is Role.CLOSE:
+                opener, *inner = levels.pop()
+                levels[-1].append([*opener, *(one for group in inner[::-1] for one in group), atom])
+            else:
+                levels[-1].append([atom])
+        return [atom for group in levels[0][::-1] for atom in group]
+
+    return lambda passages: [reversed_passage(passage) for passage in passages]
+
+
+@pytest.fixture(scope="session")
+def writes():
+    """A translator that writes the given text for every passage, before the passage's markup."""
+    return lambda text: (
+        lambda passages: [
+            [*pieces([text]), *(part for part in one if not isinstance(part, str))] for one in passages
+        ]
+    )
+
+
+@pytest.fixture(scope="session")
+def through():
+    def translate_content(name, content, translate, language="de", encoding=None, earlier=None):
+        kind, job = format_of(PurePath(name)), Job(name, "en", language)
+        data = content if isinstance(content, bytes) else content.encode()
+        earlier = None if earlier is None else ("earlier", earlier.encode())
+        result = translate_document(data, kind, job, translate, encoding, earlier)
+        return result if kind.is_binary else result.decode()
+
+    return translate_content
 
 
 @pytest.fixture
-def translated(tmp_path, shout):
-    def translate_file(name, content, translate=shout, language="de", **options):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return translate_document(path, translate, language, **options)
-
-    return translate_file
+def translated(through, shout):
+    return lambda name, content, translate=shout, **options: through(name, content, translate, **options)
 
 
 @pytest.fixture
-def samples():
-    folder = Path(__file__).parents[3] / "shared" / "data" / "formats"
-    if not folder.is_dir():
-        pytest.skip("the shared samples are absent")
-    return folder
+def samples(shared):
+    return shared / "data" / "formats"

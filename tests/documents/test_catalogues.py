@@ -103,34 +103,32 @@ def test_plural_forms_are_the_target_languages(translated, language, forms):
 
 @pytest.mark.parametrize("header", [TEMPLATE_HEADER, "", 'msgid ""\nmsgstr ""\n\n', HEADER])
 @pytest.mark.parametrize("language", ["de", "ja", "ru", "pt-BR"])
-def test_msgfmt_accepts_the_result(translated, reverse, header, language):
-    result = translated("a.pot", header + ENTRIES, reverse, language)
+def test_msgfmt_accepts_the_result(translated, header, language):
+    result = translated("a.pot", header + ENTRIES, language=language)
     assert len(polib.pofile(result).fuzzy_entries()) == 3
     assert_msgfmt_accepts(result)
-
-
-def test_another_character_set_becomes_utf8(translated):
-    source = entry("café").replace("UTF-8", "ISO-8859-1").encode("latin-1")
-    assert translated("a.po", source, encoding="latin-1") == translated("a.po", entry("café"))
 
 
 @pytest.mark.parametrize(
     ("source", "flags", "model_writes", "expected"),
     [
-        ("%s has %d", "c-format", "%d hat %s", "%s hat %d"),
         ("%(a)s has %(b)d", "python-format", "%(b)d hat %(a)s", "%(b)d hat %(a)s"),
         ("%d percent", "c-format", "%d %", "%d %%"),
-        ("a brace {x}", "python-brace-format", "{x} {", "{x} {{"),
         ("ten percent", "no-c-format", "zehn %", "zehn %"),
-        ("a word", "no-wrap", 'ein\n"Wort"\\', 'ein "Wort"\\'),
+        ("a word", "no-wrap", 'ein "Wort"\\', 'ein "Wort"\\'),
+        ("%s has %d", "c-format", "%d hat %s", ""),
         ("%s here", "c-format", "hier", ""),
+        ("%<n>d cats", "ruby-format", "Katzen", ""),
+        ("%,d cats", "java-printf-format", "Katzen", ""),
         ("bold", "no-wrap", "<b>fett</b>", ""),
     ],
 )
-def test_the_model_cannot_break_a_format_string(translated, caplog, source, flags, model_writes, expected):
-    result = translated("a.po", entry(source, flags), lambda _: [model_writes])
+def test_the_model_cannot_break_a_format_string(
+    translated, writes, caplog, source, flags, model_writes, expected
+):
+    result = translated("a.po", entry(source, flags), writes(model_writes))
     assert polib.pofile(result)[0].msgstr == expected
-    warned = ["The entry on line 8 stays empty"] * (not expected)
+    warned = ["a.po, line 8"] * (not expected)
     assert [message.partition(":")[0] for message in caplog.messages] == warned
 
 
@@ -160,7 +158,7 @@ def test_languages_are_not_mixed(translated):
 
 def test_plural_forms_are_not_guessed(translated):
     with pytest.raises(LatentMTError, match=r"line 11: .*Plural-Forms"):
-        translated("a.pot", TEMPLATE_HEADER + ENTRIES, language="cy")
+        translated("a.pot", TEMPLATE_HEADER + ENTRIES, language="xx")
 
 
 @pytest.mark.parametrize("name", ["wtforms.pot", "wtforms.de.po"])

@@ -1,27 +1,29 @@
 import pytest
 
-from latentmt.documents.html import MAX_DEPTH, translate_html
+from latentmt.documents.html import MAX_DEPTH
 from latentmt.errors import LatentMTError
 
 
 @pytest.mark.parametrize(
     ("markup", "texts"),
     [
-        ("<p>I like\n  <a href=x><b>red</b> apples</a>.</p>", ["I like <x1><x2>red</x2> apples</x1>."]),
-        ("<code>ls <b>-l</b></code> lists files.", ["<x1/> lists files."]),
-        ('Ask <span translate="no">Big Bird</span> now.', ["Ask <x1/> now."]),
-        ("<p><i class=icon></i> <b>Save it</b> <!-- x --></p>", ["Save it"]),
+        ("<p>I like\n  <a href=x><b>red</b> apples</a>.</p>", ["I like ««red» apples»."]),
+        ("<code>ls <b>-l</b></code> lists files.", ["«◊◊◊◊» lists files."]),
+        ('Ask <span translate="no">Big Bird</span> now.', ["Ask «◊» now."]),
+        ("<p><i class=icon></i> <b>Save it</b> <!-- x --></p>", ["«» «Save it»"]),
         ("<li>One<li>Two<ul><li>Three</ul>", ["One", "Two", "Three"]),
         ("<a href=a>Home</a> | <a href=b>About us</a>", ["Home", "About us"]),
         ("Main Street<br>London", ["Main Street", "London"]),
-        ("It runs<br> over.", ["It runs<x1/> over."]),
-        ("Don&#39;t buy caf&eacute; &amp; cof&shy;fee", ["Don't buy café & cof\xadfee"]),
-        ("Type &lt;x1&gt; <b>here</b>", ["Type <x1> <x2>here</x2>"]),
-        ("<b>One <i>two</b> three</i>", ["One", "two", "three"]),
+        ("It runs<br> over.", ["It runs¶ over."]),
+        ("Don&#39;t buy caf&eacute; &amp; cof&shy;fee", ["Don't buy café & coffee"]),
+        ("Type &lt;x1&gt; <b>here</b>", ["Type <x1> «here»"]),
+        ("A long<wbr>er word", ["A longer word"]),
+        ("She said <span lang=fr>merci</span>.", ["She said «◊»."]),
+        ("<b>One <i>two</b> three</i>", ["One ", "two", " three"]),
     ],
 )
-def test_sentences_are_whole_across_inline_tags(shout, asked, markup, texts):
-    translate_html(markup, shout, "de")
+def test_sentences_are_whole_across_inline_tags(translated, asked, markup, texts):
+    translated("a.html", markup)
     assert asked == [texts]
 
 
@@ -44,30 +46,23 @@ def test_sentences_are_whole_across_inline_tags(shout, asked, markup, texts):
         "&lt;b&gt; @ &amp; &quot;@&quot; &copy 2020&nbsp;@ &#123;&#123;",
     ],
 )
-def test_only_words_change(shout, template):
-    assert translate_html(template.replace("@", "words"), shout, "de") == template.replace("@", "WORDS")
+def test_only_words_change(translated, template):
+    assert translated("a.html", template.replace("@", "words")) == template.replace("@", "WORDS")
 
 
-def test_tags_move_with_their_words(reverse):
-    result = translate_html('<p>one <a title="a b">two</a> <code>x y</code> three</p>', reverse, "de")
+def test_tags_move_with_their_words(translated, reverse):
+    result = translated("a.html", '<p>one <a title="a b">two</a> <code>x y</code> three</p>', reverse)
     assert result == '<p>three <code>x y</code> <a title="b a">two</a> one</p>'
 
 
-def test_escaped_text_stays_escaped(reverse):
-    assert translate_html("&lt;script&gt; &amp;lt; &lt;x1/&gt;<img> a", reverse, "de") == (
-        "a &lt;x1/&gt;<img> &amp;lt; &lt;script&gt;"
-    )
+def test_escaped_text_stays_escaped(translated, reverse):
+    assert translated("a.html", "&lt;script&gt; &amp;lt; a", reverse) == "a &amp;lt; &lt;script&gt;"
 
 
-def test_nothing_the_model_writes_becomes_markup():
-    result = translate_html("<p title='a'><img alt=b>c", lambda texts: ["<x1/>&\"'"] * len(texts), "de")
-    safe = "&lt;x1/&gt;&amp;"
+def test_nothing_the_model_writes_becomes_markup(translated, writes):
+    result = translated("a.html", "<p title='a'><img alt=b>c", writes("<b>&\"'"))
+    safe = "&lt;b&gt;&amp;"
     assert result == f"<p title='{safe}\"&#39;'><img alt=\"{safe}&quot;'\">{safe}\"'"
-
-
-def test_a_lost_tag_is_an_error():
-    with pytest.raises(LatentMTError, match="lost or repeated"):
-        translate_html("a <b>c</b>", lambda _: ["a <x1>c"], "de")
 
 
 @pytest.mark.parametrize(
@@ -76,25 +71,20 @@ def test_a_lost_tag_is_an_error():
         ("<html><p>a", '<html lang="de"><p>A'),
         ("<html lang=en-GB xml:lang='en'><p lang=en>a", '<html lang="de" xml:lang=\'de\'><p lang="de">A'),
         ('<p lang="en">a <i lang="fr">b</i>', '<p lang="de">A <i lang="fr">b</i>'),
-        ('<meta charset="windows-1252">', '<meta charset="utf-8">'),
-        (
-            '<meta http-equiv=Content-Type content="text/html; charset=ISO-8859-1">',
-            '<meta http-equiv=Content-Type content="text/html; charset=utf-8">',
-        ),
     ],
 )
-def test_language_and_character_set_are_updated(shout, markup, expected):
-    assert translate_html(markup, shout, "de") == expected
+def test_the_language_is_updated(translated, markup, expected):
+    assert translated("a.html", markup) == expected
 
 
 @pytest.mark.parametrize("fault", ['<a href="x>text</a>\n', "<!-- open\n\n", "<script>x\n\n", "a <b"])
-def test_what_is_never_closed_is_refused_by_line(shout, fault):
+def test_what_is_never_closed_is_refused_by_line(translated, fault):
     with pytest.raises(LatentMTError, match=r"line 2: .*never closed"):
-        translate_html("<p>Fine</p>\n" + fault, shout, "de")
+        translated("a.html", "<p>Fine</p>\n" + fault)
 
 
-def test_nesting_is_limited(shout):
-    assert translate_html("<b>" * MAX_DEPTH + "a" + "</b>" * MAX_DEPTH, shout, "de").count("A") == 1
-    assert translate_html("<p>a<li>a" * MAX_DEPTH, shout, "de") == "<p>A<li>A" * MAX_DEPTH
+def test_nesting_is_limited(translated):
+    assert translated("a.html", "<b>" * MAX_DEPTH + "a" + "</b>" * MAX_DEPTH).count("A") == 1
+    assert translated("a.html", "<p>a<li>a" * MAX_DEPTH) == "<p>A<li>A" * MAX_DEPTH
     with pytest.raises(LatentMTError, match=f"line {MAX_DEPTH + 1}: elements are nested"):
-        translate_html("<div>\n" * (MAX_DEPTH + 1), shout, "de")
+        translated("a.html", "<div>\n" * (MAX_DEPTH + 1))

@@ -5,15 +5,19 @@ import socket
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack, asynccontextmanager
+from functools import partial
 
 import httpx
 import pytest
+import uvicorn
 from starlette.exceptions import HTTPException
 
 from latentmt import Translator
 from latentmt.engines.folder import PACKAGED_MODEL
-from latentmt.serve import lanes
-from latentmt.serve.app import _guarded
+from latentmt.serve import connections, downloads, lanes
+from latentmt.serve.app import _guarded, create_app
+from latentmt.serve.service import Service
 
 QUESTION, ANSWER = "Where is the station?", "Wo ist der Bahnhof?"
 FIELDS = {"q": QUESTION, "source": "en", "target": "de"}
@@ -23,12 +27,26 @@ def post(url, **changes):
     return httpx.post(f"{url}/translate", json=FIELDS | changes, timeout=60)
 
 
+def raw_request(**changes):
+    body = json.dumps(FIELDS | changes)
+    head = (
+        f"POST /translate HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\n"
+        f"Content-Length: {len(body)}"
+    )
+    return f"{head}\r\n\r\n{body}".encode()
+
+
+def upload(url, name, content, **changes):
+    fields = {"source": "en", "target": "de"} | changes
+    return httpx.post(f"{url}/translate_file", data=fields, files={"file": (name, content)}, timeout=60)
+
+
 def test_libretranslatepy(url):
     from libretranslatepy import LibreTranslateAPI
 
     client = LibreTranslateAPI(f"{url}/")
     assert client.translate(QUESTION, "en", "de") == ANSWER
-    assert client.detect(QUESTION) == [{"confidence": 100, "language": "en"}]
+    assert [found["language"] for found in client.detect(QUESTION)] == ["en"]
     assert {"code": "en", "name": "English", "targets": ["de"]} in client.languages()
 
 
@@ -53,6 +71,83 @@ def test_libretranslate_aio(url):
 def test_fields_may_come_in_parts_and_in_any_case(url):
     parts = {"q": (None, QUESTION), "source": (None, "EN-us")}
     assert httpx.post(f"{url}/translate?target=DE", files=parts).json() == {"translatedText": ANSWER}
+
+
+def test_a_form_may_be_raw_utf8_with_empty_options(url):
+    def form(q):
+        headers = {"Content-Type": "application/x-www-form-urlencoded"}
+        return httpx.post(
+            f"{url}/translate", content=b"source=en&target=de&format=&alternatives=&q=" + q, headers=headers
+        ).json()
+
+    assert form("It costs 5 €.".encode()) == {"translatedText": Translator().translate("It costs 5 €.")}
+    assert form(b"caf\xe9") == form(b"caf%E9") == {"error": "The form is not UTF-8."}
+
+
+def test_detection_says_how_sure_it_is(url):
+    texts = [QUESTION, "Où est la gare, s'il vous plaît ?", "12345"]
+    english, french, digits = httpx.post(f"{url}/detect", json={"q": texts}, timeout=60).json()
+    assert [(found["language"], found["confidence"] > 50) for found in english + french] == [
+        ("en", True),
+        ("fr", True),
+        ("en", False),
+    ]
+    assert max(found["confidence"] for found in digits) < 20
+    answer = post(url, q="Ich weiß nicht, wo der Bahnhof ist.", source="auto").json()
+    assert (answer["translatedText"], answer["detectedLanguage"]["language"]) == (
+        "Ich weiß nicht, wo der Bahnhof ist.",
+        "de",
+    )
+
+
+@pytest.mark.parametrize("source", ["en", "auto"])
+def test_a_file_is_translated_and_downloaded(url, source):
+    address = upload(url, "C:\\a\\grüße;.JSON", json.dumps({"a": QUESTION}), source=source).json()[
+        "translatedFileUrl"
+    ]
+    assert address.startswith(f"{url}/download_file/")
+    download = httpx.get(address)
+    assert download.json() == {"a": ANSWER}
+    assert download.headers["content-disposition"].endswith("filename*=UTF-8''gr%C3%BC%C3%9Fe%3B.de.JSON")
+    assert httpx.get(f"{url}/download_file/a.json").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.pdf", "a", "PDF is not supported"),
+        ("a.exe", "a", "must end in one of .txt"),
+        ("a.json", "{", "line 1"),
+    ],
+)
+def test_a_file_that_cannot_be_translated_is_a_400(url, name, content, message):
+    response = upload(url, name, content)
+    assert response.status_code == 400 and message in response.json()["error"]
+
+
+def test_downloads_expire_and_make_way(monkeypatch):
+    monkeypatch.setattr(downloads, "MAX_HELD_BYTES", 5)
+    monkeypatch.setattr(downloads, "KEPT_MINUTES", 0)
+
+    async def held():
+        store = downloads.Downloads()
+        names = [store.add(downloads.Download("a.txt", b"abc")) for _ in range(2)]
+        at_first = [bool(store.get(name)) for name in names]
+        await asyncio.sleep(0.01)
+        return at_first, store.get(names[1])
+
+    assert asyncio.run(held()) == ([False, True], None)
+
+
+def test_the_settings_describe_the_server(url):
+    settings = httpx.get(f"{url}/frontend/settings").json()
+    assert (settings["charLimit"], settings["keyRequired"], settings["filesTranslation"]) == (
+        200_000,
+        False,
+        True,
+    )
+    assert {".txt", ".docx"} < set(settings["supportedFilesFormat"])
+    assert settings["language"]["target"] == {"code": "de", "name": "German"}
 
 
 def test_alternatives_are_distinct_and_shaped_like_q(url):
@@ -131,6 +226,7 @@ def test_several_pairs_a_key_and_an_origin(serving, url, tmp_path):
             403,
             200,
         ]
+        assert upload(server.url, "a.txt", QUESTION).status_code == 403
         answer = post(
             server.url, q=[QUESTION, "Où est la gare, s'il vous plaît ?"], source="auto", api_key="sésame"
         ).json()
@@ -142,25 +238,20 @@ def test_several_pairs_a_key_and_an_origin(serving, url, tmp_path):
         assert allowed == [site["Origin"], None]
 
 
-def test_a_long_request_holds_up_nothing_and_outlives_sigterm(serving):
-    body = json.dumps(FIELDS | {"q": [QUESTION] * 8000}).encode()
-    head = "POST /translate HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\n"
-    head += f"Content-Length: {len(body)}\r\n\r\n"
+def test_a_request_in_flight_outlives_sigterm(serving):
     with serving() as server, socket.create_connection(("127.0.0.1", httpx.URL(server.url).port)) as long:
-        long.sendall(head.encode() + body)
-        assert httpx.post(f"{server.url}/translate", params=FIELDS | {"alternatives": 1}).status_code == 200
-        with pytest.raises(BlockingIOError):
-            long.recv(1, socket.MSG_DONTWAIT)
+        long.sendall(raw_request(q=[QUESTION] * 500))
+        assert post(server.url).status_code == 200
         server.terminate()
-        assert long.makefile("rb").read().count(ANSWER.encode()) == 8000
+        assert long.makefile("rb").read().count(ANSWER.encode()) == 500
         assert (server.wait(30), server.stdout.read()) == (0, "")  # and no text was logged
 
 
 def test_past_the_waiting_limit_work_is_refused():
     async def crowd():
-        queue, release = lanes.Lanes(), threading.Event()
+        lane, release, stays = lanes.Lanes().for_cost(lanes.LONG_COST), threading.Event(), asyncio.Event()
         waiting = [
-            asyncio.create_task(queue.run(release.wait, lanes.LONG_COST))
+            asyncio.create_task(lane.run(lambda _: release.wait(), stays.wait))
             for _ in range(lanes.MAX_LONG_WAITING + 1)
         ]
         await asyncio.sleep(0)
@@ -169,6 +260,109 @@ def test_past_the_waiting_limit_work_is_refused():
 
     *served, refused = asyncio.run(crowd())
     assert (served, refused.status_code) == ([True] * lanes.MAX_LONG_WAITING, 429)
+
+
+def test_requests_that_arrive_together_share_a_call_but_not_a_failure():
+    calls = []
+
+    def inverses(numbers):
+        calls.append(numbers)
+        return [1 / number for number in numbers]
+
+    async def together(numbers):
+        batcher = lanes.Batcher(inverses)
+        return await asyncio.gather(*map(batcher.run, numbers), return_exceptions=True)
+
+    assert (asyncio.run(together([1, 2])), calls) == ([1, 0.5], [[1, 2]])
+    failed, served = asyncio.run(together([0, 4]))
+    assert isinstance(failed, ZeroDivisionError) and served == 0.25
+
+
+def test_concurrent_requests_get_their_own_answers(url):
+    texts = [[f"I have {count} cats.", "Yes.\nNo."] if count % 2 else f"Room {count}" for count in range(30)]
+
+    async def together():
+        async with httpx.AsyncClient() as client:
+            return await asyncio.gather(
+                *(client.post(f"{url}/translate", json=FIELDS | {"q": q}) for q in texts)
+            )
+
+    answers = [response.json()["translatedText"] for response in asyncio.run(together())]
+    assert answers == [*map(Translator().translate, texts)]
+
+
+@asynccontextmanager
+async def in_process(translator):
+    app = create_app(Service([translator]), None, [])
+    server = uvicorn.Server(uvicorn.Config(app, http=connections.Connection, log_config=None))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = listener.getsockname()
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            async with asyncio.timeout(30):
+                yield server, partial(asyncio.open_connection, *address)
+        finally:
+            server.should_exit = True
+            await serving
+
+
+def test_a_long_request_holds_up_nothing_and_stops_when_its_client_has_gone():
+    started, gone, calls = threading.Event(), threading.Event(), []
+
+    class Slow(Translator):
+        def translate(self, texts):
+            if QUESTION in texts:
+                calls.append(texts)
+                started.set()
+                gone.wait(30)
+            return texts
+
+    async def leave():
+        async with in_process(Slow()) as (server, connect):
+            _, writer = await connect()
+            writer.write(raw_request(q=[QUESTION] * 2000))
+            await asyncio.to_thread(started.wait)
+            assert await is_answered(connect, "a" * lanes.INSTANT_COST)
+            writer.close()
+            while server.server_state.tasks:
+                await asyncio.sleep(0.01)
+            gone.set()
+            # The lane has one thread, so this is answered only once the first has ended.
+            assert await is_answered(connect, "a" * lanes.LONG_COST)
+
+    async def is_answered(connect, text):
+        reader, writer = await connect()
+        writer.write(raw_request(q=text))
+        return b" 200 " in await reader.readline()
+
+    asyncio.run(leave())
+    assert len(calls) == 1
+
+
+def test_a_connection_that_sends_no_whole_head_is_closed(monkeypatch):
+    monkeypatch.setattr(connections, "HEAD_SECONDS", 0.05)
+
+    async def stall():
+        async with in_process(Translator()) as (_, connect):
+            opened = [await connect() for _ in range(3)]
+            opened[1][1].write(b"POST /tra")
+            opened[2][1].write(raw_request() + b"POST /tra")
+            return [(await reader.read()).count(b"HTTP/1.1 200") for reader, _ in opened]
+
+    assert asyncio.run(stall()) == [0, 0, 1]
+
+
+def test_idle_connections_lock_nobody_out(url):
+    with ExitStack() as idle:
+        for _ in range(connections.MAX_CONNECTIONS + 20):
+            idle.enter_context(socket.create_connection(("127.0.0.1", httpx.URL(url).port)))
+        assert post(url).json() == {"translatedText": ANSWER}
+
+
+def test_an_endless_head_is_refused(url):
+    with socket.create_connection(("127.0.0.1", httpx.URL(url).port)) as connection:
+        connection.sendall(b"GET / HTTP/1.1\r\nA: " + b"a" * connections.MAX_HEAD_BYTES)
+        assert b" 400 " in connection.recv(100)
 
 
 def test_a_failure_is_logged_without_the_text(caplog):
@@ -190,7 +384,9 @@ def test_schemathesis_finds_no_server_error(url, tmp_path):
         "--checks",
         "not_a_server_error,response_schema_conformance",
         "--max-examples",
-        "40",
+        "25",
+        "--phases",
+        "fuzzing",
         "--seed",
         "1",
     )

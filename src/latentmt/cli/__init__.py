@@ -5,9 +5,10 @@ import gc
 import os
 import signal
 import sys
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import typer
+from typer.core import TyperCommand
 
 from latentmt.cli.evaluate import evaluate
 from latentmt.cli.inspect import inspect
@@ -17,6 +18,16 @@ from latentmt.cli.translate import translate
 from latentmt.errors import LatentMTError
 
 _COMMANDS = (translate, train, evaluate, inspect, serve)
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuse a second value for an option that takes one, where the parser would drop the first."""
+        given: list[Any] = self.make_parser(ctx).parse_args(list(args))[2]
+        for option in given:
+            if given.count(option) > 1 and not (option.multiple or option.is_flag):
+                raise LatentMTError(f"{option.opts[0]} is given more than once. Give it once.")
+        return super().parse_args(ctx, args)
 
 
 def _app(first_argument: str) -> typer.Typer:
@@ -31,11 +42,13 @@ def _app(first_argument: str) -> typer.Typer:
     # Building every command's options would slow the start of each.
     named = [command for command in _COMMANDS if command.__name__ == first_argument]
     for command in named or _COMMANDS:
-        app.command()(command)
+        app.command(cls=_Command)(command)
     return app
 
 
 def main() -> None:
+    if sys.stdout is None:
+        sys.exit("Error: Standard output is closed. Send it to a file or to /dev/null.")
     sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that half-written files go
     gc.freeze()  # or the collector walks all that was imported, once more as Python ends

@@ -1,33 +1,36 @@
-import json
 import os
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
-from dataclasses import asdict
-from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from latentmt.api import translate_file
 from latentmt.backends.student import EngineName
-from latentmt.cli.options import Device, Encoding, Model, Threads
-from latentmt.documents import is_document, translate_document
+from latentmt.cli.options import Device, Model, Threads
+from latentmt.documents.formats import FORMATS
 from latentmt.errors import LatentMTError
-from latentmt.files import read_batches, text_output
-from latentmt.text.glossary import Glossary
-from latentmt.translator import Options, Translation, Translator
+from latentmt.translator import Translator
 
 
 def translate(
     text: Annotated[list[str] | None, Argument(help="Each is one line. Default: standard input.")] = None,
     model: Model = None,
-    source: Annotated[
-        Path | None, Option("--input", "-i", help="Text, or a .srt, .vtt, .po, .pot or .html document.")
+    sources: Annotated[
+        list[Path] | None, Option("--input", "-i", help="Text, a document or a folder. Repeatable.")
     ] = None,
-    target: Annotated[Path | None, Option("--output", "-o", help="Default: standard output.")] = None,
-    encoding: Encoding = "utf-8",
+    target: Annotated[
+        Path | None,
+        Option("--output", "-o", help="A file, or a folder for several. Default: standard output."),
+    ] = None,
+    format: Annotated[str | None, Option(help=f"{', '.join(FORMATS)}. Default: by the extension.")] = None,
+    update: Annotated[
+        bool, Option("--update", help="Keep the output file's translations, and add only what is new.")
+    ] = False,
+    encoding: Annotated[
+        str | None, Option(help="Of the files that are read. Default: what each declares, or else UTF-8.")
+    ] = None,
     glossary: Annotated[
         Path | None, Option(help="A CSV or TSV file of terms and their translations.")
     ] = None,
@@ -49,50 +52,37 @@ def translate(
     engine: Annotated[EngineName | None, Option(help="Default: the fastest that can run the model.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print an object for each line.")] = False,
 ) -> None:
-    """Translate text: one line out for each line in."""
-    if text and source:
+    """Translate text, one line out for each line in, or documents."""
+    if text and sources:
         raise LatentMTError("Give either TEXT or --input, not both.")
-    if as_json and source and is_document(source):
-        raise LatentMTError("--json is for plain text, and the input is a document. Leave it out.")
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # PyTorch, too, gives a thread whole sentences
-    translator = Translator(model, threads=threads, device=device, engine=engine)
-    terms = glossary and Glossary.read(
-        glossary, translator.source_language, translator.target_language, encoding
-    )
-    options = Options(
+    translate_file(
+        Translator(model, threads=threads, device=device, engine=engine),
+        sources or (_typed(text) if text else _standard_input()),
+        target or sys.stdout.buffer,
+        encoding=encoding,
+        format=format,
+        update=update,
+        json=as_json,
         refine=refine,
         steps=steps,
         samples=samples,
         temperature=temperature,
         rescore=rescore,
         seed=seed,
-        glossary=terms,
+        glossary=glossary,
         numbers=numbers,
     )
-    plain: Callable[[list[str]], Any] = partial(translator.translate, **options)
-    plain([])  # a wrong option is refused before any input is awaited
-    with ExitStack() as held:
-        output = held.enter_context(text_output(target, source)) if target else sys.stdout
-        if source and is_document(source):
-            output.write(translate_document(source, plain, translator.target_language, encoding))
-            output.flush()
-            return
-        for lines in _batches(text, source, encoding, held):
-            results = map(_json, translator.translate_detailed(lines, **options)) if as_json else plain(lines)
-            output.writelines(f"{result}\n" for result in results)
-            output.flush()
 
 
-def _batches(
-    text: list[str] | None, source: Path | None, encoding: str, held: ExitStack
-) -> Iterable[list[str]]:
-    if text:
-        typed = "".join(f"{line}\n" for line in text).encode(errors="surrogateescape")
-        return read_batches(BytesIO(typed), "TEXT")
-    stream: Any = held.enter_context(source.open("rb")) if source else sys.stdin.buffer
-    return read_batches(stream, str(source or "Standard input"), encoding)
+def _typed(text: list[str]) -> BytesIO:
+    # The byte order mark says that --encoding does not apply.
+    stream = BytesIO("".join(["\ufeff", *(f"{line}\n" for line in text)]).encode(errors="surrogateescape"))
+    stream.name = "TEXT"
+    return stream
 
 
-def _json(result: Translation) -> str:
-    alternatives = [alternative._asdict() for alternative in result.alternatives]
-    return json.dumps(asdict(result) | {"alternatives": alternatives}, ensure_ascii=False)
+def _standard_input() -> Any:
+    if sys.stdin is None:
+        raise LatentMTError("Standard input is closed. Give TEXT or --input.")
+    return sys.stdin.buffer

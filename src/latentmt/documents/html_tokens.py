@@ -10,21 +10,16 @@ from dataclasses import dataclass
 from html.parser import HTMLParser
 from typing import Literal
 
-from latentmt.documents.rendering import MalformedError
+from latentmt.documents.html_elements import RAW_TEXT, VOID
+from latentmt.files import MalformedError
 
 Attributes = list[tuple[str, str | None]]
-Role = Literal["text", "start", "empty", "end", "other"]
-
-_VOID = {
-    *("area", "base", "br", "col", "embed", "hr", "img"),
-    *("input", "link", "meta", "param", "source", "track", "wbr"),
-}
-RAW_TEXT = ("script", "style", "textarea", "xmp", "iframe", "noembed", "noframes")
+Kind = Literal["text", "start", "empty", "end", "other"]
 
 
 @dataclass
 class Token:
-    role: Role
+    kind: Kind
     row: int
     start: int
     name: str
@@ -58,16 +53,16 @@ class _Tokeniser(HTMLParser):
         self._row_starts = [0, *(newline.end() for newline in re.finditer("\n", markup))]
         self.last = Token("other", 0, 0, "", {})
 
-    def _add(self, role: Role, name: str = "", attributes: Attributes | None = None) -> None:
+    def _add(self, kind: Kind, name: str = "", attributes: Attributes | None = None) -> None:
         line, column = self.getpos()
         values = {key: value or "" for key, value in reversed(attributes or [])}
         start = self._row_starts[line - 1] + column
         self.last.raw = self._markup[self.last.start : start]
         self._visit(self.last)
-        self.last = Token(role, line - 1, start, name, values)
+        self.last = Token(kind, line - 1, start, name, values)
 
     def handle_starttag(self, tag: str, attrs: Attributes) -> None:
-        self._add("empty" if tag in _VOID else "start", tag, attrs)
+        self._add("empty" if tag in VOID else "start", tag, attrs)
 
     def handle_startendtag(self, tag: str, attrs: Attributes) -> None:
         self._add("empty", tag, attrs)
@@ -82,7 +77,7 @@ class _Tokeniser(HTMLParser):
         return super().parse_endtag(i)
 
     def handle_data(self, data: str) -> None:
-        if self.last.role != "text":
+        if self.last.kind != "text":
             self._add("text")
 
     def handle_comment(self, data: str) -> None:

@@ -4,21 +4,11 @@ import gettext
 import re
 from contextlib import suppress
 
-from latentmt.documents.po_entries import Entry, written
-from latentmt.documents.rendering import Lines, MalformedError
-from latentmt.text.languages import closest_labels, same_language
+from latentmt.corpus.readers.po_entries import Entry, header_field, written
+from latentmt.documents.editing import Lines
+from latentmt.files import MalformedError
+from latentmt.text.languages import locale_of, same_language
 
-_SLAVIC_FEW = "n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20) ? 1 : 2);"
-_LANGUAGES_BY_RULE = {
-    "nplurals=1; plural=0;": "id ja ko th vi zh",
-    "nplurals=2; plural=(n != 1);": "bg ca da de el en eo es et fi he hi hu it nb nl nn no pt sv tr",
-    "nplurals=2; plural=(n > 1);": "fr pt_br",
-    "nplurals=3; plural=(n==1) ? 0 : (n>=2 && n<=4) ? 1 : 2;": "cs sk",
-    "nplurals=3; plural=n==1 ? 0 : (n==0 || (n%100 > 0 && n%100 < 20)) ? 1 : 2;": "ro",
-    f"nplurals=3; plural=(n==1 ? 0 : {_SLAVIC_FEW}": "pl",
-    f"nplurals=3; plural=(n%10==1 && n%100!=11 ? 0 : {_SLAVIC_FEW}": "be hr ru sr uk",
-}
-_PLURAL_RULES = {code: rule for rule, codes in _LANGUAGES_BY_RULE.items() for code in codes.split()}
 _PLURAL_RULE = re.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
 _NEW_HEADER = "MIME-Version: 1.0\nContent-Transfer-Encoding: 8bit\n"
 
@@ -27,8 +17,8 @@ def updated_header(entries: list[Entry], language: str) -> tuple[str, str]:
     """Return the header of a UTF-8 catalogue in the language, and its Plural-Forms."""
     entry = _header_entry(entries)
     header = (entry and entry.strings.get("msgstr")) or _NEW_HEADER
-    declared = _field(header, "Language")
-    rule = _field(header, "Plural-Forms")
+    declared = header_field(header, "Language")
+    rule = header_field(header, "Plural-Forms")
     if not same_language(declared, language):
         if declared and entry and any(not other.is_empty for other in entries if other is not entry):
             raise MalformedError(
@@ -40,9 +30,9 @@ def updated_header(entries: list[Entry], language: str) -> tuple[str, str]:
         declared = language.replace("-", "_")
         header = _with_field(header, "Language", declared)
     if not rule or "INTEGER" in rule:
-        rule = next((_PLURAL_RULES[code] for code in closest_labels(_PLURAL_RULES, declared)), "")
+        rule = _plural_forms(declared)
         header = _with_field(header, "Plural-Forms", rule)
-    if not _field(header, "Content-Type").lower().endswith("charset=utf-8"):
+    if not header_field(header, "Content-Type").lower().endswith("charset=utf-8"):
         header = _with_field(header, "Content-Type", "text/plain; charset=UTF-8")
     return header, rule
 
@@ -73,9 +63,11 @@ def _header_entry(entries: list[Entry]) -> Entry | None:
     return next((entry for entry in entries if entry.is_header), None)
 
 
-def _field(header: str, name: str) -> str:
-    found = re.search(rf"(?im)^{name}:(.*)", header)
-    return found[1].strip() if found else ""
+def _plural_forms(language: str) -> str:
+    from babel.messages.plurals import PLURALS, get_plural
+
+    locale = locale_of(language)
+    return get_plural(locale).plural_forms if locale and locale.language in PLURALS else ""
 
 
 def _with_field(header: str, name: str, value: str) -> str:

@@ -1,44 +1,49 @@
-"""WebVTT subtitles. Only rows of text are replaced, as webvtt-py drops the blocks that it cannot read."""
+"""WebVTT subtitles."""
 
 import re
 from collections.abc import Iterator
 
-import webvtt
-from webvtt.errors import MalformedCaptionError
+from latentmt.documents.cue_lines import Cue, read_times
+from latentmt.documents.cues import translate_cues
+from latentmt.documents.editing import Lines
+from latentmt.documents.html_text import escaped, text_parts
+from latentmt.documents.job import Job
+from latentmt.files import MalformedError
 
-from latentmt.documents.cues import translate_cue
-from latentmt.documents.inline import ESCAPES, Kind, Syntax
-from latentmt.documents.rendering import Lines, MalformedError, TranslateOne
-
-_SYNTAX = Syntax(ESCAPES, unpaired=Kind.MARK, keeps_line_count=True)
 _SIGNATURE = re.compile(r"WEBVTT(?:\s|$)")
-_KEPT_BLOCK = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)\s*$")
+_KEPT_BLOCK = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)\s*$|Region:|Style:")
+_TIME = r"(?:\d{1,9}:)?\d\d?:\d\d?\.\d{3}"
+_TIMES = re.compile(rf"\s*({_TIME})\s*-->\s*({_TIME})(?!\S)")
+_MEANT_AS_TIMES = re.compile(r"\s*\d+:\d")
 _EXPECTED_TIMES = "expected times such as 00:01.000 --> 00:02.500. Correct the line, or make it a NOTE."
 
 
-def render_vtt(text: str, translate: TranslateOne) -> str:
+def render(text: str, job: Job) -> str:
     lines = Lines(text)
-    for rows in _cue_texts(lines.rows):
-        translate_cue(lines, rows, _SYNTAX, translate)
+    translate_cues(lines, _cues(lines.rows), text_parts, escaped, job)
     return lines.joined()
 
 
-def _cue_texts(lines: list[str]) -> Iterator[range]:
+def _cues(lines: list[str]) -> Iterator[Cue]:
     if not _SIGNATURE.match(lines[0]):
         raise MalformedError(0, "a WebVTT file begins with WEBVTT. Add that line, or rename the file.")
-    row = _block_end(lines, 0)
+    row, in_header = _block_end(lines, 0), True
     while row < len(lines):
         if not lines[row].strip():
             row += 1
         elif (times_row := _times_row(lines, row)) is not None:
-            _check_times(lines[times_row], times_row)
-            row = _block_end(lines, times_row)
-            yield range(times_row + 1, row)
+            if not (times := read_times(_TIMES, lines[times_row])):
+                raise MalformedError(times_row, _EXPECTED_TIMES)
+            row, in_header = _block_end(lines, times_row), False
+            yield Cue(range(times_row + 1, row), *times)
         elif _KEPT_BLOCK.match(lines[row]):
             row = _block_end(lines, row)
         else:
-            below = "".join(lines[row + 1 : row + 2])
-            raise MalformedError(row + below[:1].isdigit(), _EXPECTED_TIMES)
+            damaged = [at for at, line in enumerate(lines[row : row + 2], row) if _MEANT_AS_TIMES.match(line)]
+            # Before the first cue, players skip what they do not know, such as styles after a blank line.
+            if damaged or not in_header:
+                raise MalformedError(damaged[0] if damaged else row, _EXPECTED_TIMES)
+            row = _block_end(lines, row)
 
 
 def _times_row(lines: list[str], start: int) -> int | None:
@@ -58,12 +63,3 @@ def _block_end(lines: list[str], start: int) -> int:
 
 def _opens_block(lines: list[str], row: int) -> bool:
     return row == len(lines) or _times_row(lines, row) is not None or bool(_KEPT_BLOCK.match(lines[row]))
-
-
-def _check_times(line: str, row: int) -> None:
-    try:
-        captions = webvtt.from_string(f"WEBVTT\n\n{line}\ntext").captions
-    except (MalformedCaptionError, ValueError):
-        raise MalformedError(row, _EXPECTED_TIMES) from None
-    if not captions:
-        raise MalformedError(row, _EXPECTED_TIMES)

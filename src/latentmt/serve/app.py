@@ -8,23 +8,29 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from fastapi import FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from latentmt.errors import LatentMTError
+from latentmt.serve.downloads import KEPT_MINUTES, Downloads
 from latentmt.serve.fields import read_request
-from latentmt.serve.lanes import INSTANT_COST, Lanes
+from latentmt.serve.lanes import INSTANT_COST, Batcher, Lanes
 from latentmt.serve.messages import (
     Detection,
     DetectRequest,
     Failure,
+    FileRequest,
     Health,
     Language,
+    Settings,
     Translated,
+    TranslatedFile,
     TranslateRequest,
 )
 from latentmt.serve.service import Service
@@ -38,10 +44,12 @@ _PAGE_FILES = {
     "/page.css": ("page.css", "text/css"),
     "/page.js": ("page.js", "text/javascript"),
 }
-_PAGE_HEADERS = {
+_SAFE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
+_MULTIPART = "multipart/form-data"
+_BODY_TYPES = "application/json", "application/x-www-form-urlencoded", _MULTIPART
 _FAILURES = {
     400: "A field is missing, malformed, unknown or over its limit.",
     403: "The key is wrong.",
@@ -55,31 +63,57 @@ _FAILURES = {
 def create_app(service: Service, api_key: str | None, origins: list[str]) -> FastAPI:
     # FastAPI's documentation pages load scripts from another site.
     app = FastAPI(title="latentmt", version=version("latentmt"), docs_url=None, redoc_url=None)
-    lanes = Lanes()
+    lanes, downloads = Lanes(), Downloads()
+    batcher = Batcher(partial(_guarded, service.translate_together))
     if origins:
         app.add_middleware(
             CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"]
         )
 
-    @app.post("/translate", response_model=Translated, **_described(TranslateRequest))
+    @app.post("/translate", response_model=Translated, **_described(TranslateRequest, *_BODY_TYPES))
     async def translate(request: Request) -> Response:
         fields = await read_request(request, TranslateRequest, api_key)
         started = time.perf_counter()
-        cost = service.cost(fields) + INSTANT_COST * (
-            fields.source == "auto"
-        )  # the detector may have to load
-        answer = await lanes.run(partial(_guarded, service.translate, fields), cost)
+        cost = service.cost(fields, fields.alternatives)
+        if cost < INSTANT_COST and fields.is_plain:
+            service.translator(fields.source, fields.target)  # so that a wrong pair spoils no batch
+            answer = await batcher.run(fields)
+        else:
+            work = partial(_guarded, service.translate, fields)
+            answer = await lanes.for_cost(cost).run(work, request.receive)
         timing = {"Server-Timing": f"translate;dur={1000 * (time.perf_counter() - started):.2f}"}
         return Response(answer.model_dump_json(exclude_none=True), 200, timing, "application/json")
 
-    @app.post("/detect", **_described(DetectRequest))
-    async def detect(request: Request) -> list[Detection]:
+    @app.post("/detect", **_described(DetectRequest, *_BODY_TYPES))
+    async def detect(request: Request) -> list[Detection] | list[list[Detection]]:
         fields = await read_request(request, DetectRequest, api_key)
-        return await lanes.run(partial(_guarded, service.detector.rank, fields.q), INSTANT_COST)
+        work = partial(_guarded, service.detect, fields)
+        return await lanes.for_cost(service.cost(fields)).run(work, request.receive)
+
+    @app.post("/translate_file", **_described(FileRequest, _MULTIPART))
+    async def translate_file(request: Request) -> TranslatedFile:
+        fields = await read_request(request, FileRequest, api_key)
+        download = await lanes.files.run(partial(_guarded, service.translate_file, fields), request.receive)
+        url = request.url_for("download_file", name=downloads.add(download))
+        return TranslatedFile(translatedFileUrl=str(url))
+
+    @app.get("/download_file/{name}", response_class=Response, responses={404: {"model": Failure}})
+    async def download_file(name: str) -> Response:
+        if not (download := downloads.get(name)):
+            raise HTTPException(404, f"There is no such file. Translations are kept {KEPT_MINUTES} minutes.")
+        headers = _SAFE_HEADERS | {
+            "Content-Disposition": _attachment(download.filename),
+            "Cache-Control": "no-store",
+        }
+        return Response(download.content, 200, headers, "application/octet-stream")
 
     @app.get("/languages")
     async def languages() -> list[Language]:
         return service.languages()
+
+    @app.get("/frontend/settings")
+    async def settings() -> Settings:
+        return service.settings(needs_key=bool(api_key))
 
     @app.get("/health")
     async def health() -> Health:
@@ -87,7 +121,7 @@ def create_app(service: Service, api_key: str | None, origins: list[str]) -> Fas
 
     async def page(request: Request) -> Response:
         name, media_type = _PAGE_FILES[request.scope["route"].path]
-        return FileResponse(_PAGE / name, headers=_PAGE_HEADERS, media_type=media_type)
+        return FileResponse(_PAGE / name, headers=_SAFE_HEADERS, media_type=media_type)
 
     for path in _PAGE_FILES:
         app.get(path, include_in_schema=False)(page)
@@ -100,13 +134,16 @@ def create_app(service: Service, api_key: str | None, origins: list[str]) -> Fas
     async def mistaken(_: Request, error: LatentMTError) -> Response:
         return JSONResponse({"error": str(error)}, 400)
 
+    @app.exception_handler(ClientDisconnect)
+    async def abandoned(_: Request, __: ClientDisconnect) -> Response:
+        return Response(status_code=400)  # which nobody is left to read
+
     return app
 
 
-def _described(kind: type[BaseModel]) -> dict[str, Any]:
-    """A route's part of the OpenAPI description, which FastAPI cannot infer for a body of three types."""
-    types = "application/json", "application/x-www-form-urlencoded", "multipart/form-data"
-    content = {name: {"schema": kind.model_json_schema()} for name in types}
+def _described(kind: type[BaseModel], *media_types: str) -> dict[str, Any]:
+    """A route's part of the OpenAPI description, which FastAPI cannot infer for a body of several types."""
+    content = {name: {"schema": kind.model_json_schema()} for name in media_types}
     return {
         "description": "Outside JSON, the fields may also come in the query string.",
         "responses": {status: {"model": Failure, "description": text} for status, text in _FAILURES.items()},
@@ -114,10 +151,15 @@ def _described(kind: type[BaseModel]) -> dict[str, Any]:
     }
 
 
-def _guarded(work: Callable[[Any], T], argument: Any) -> T:
+def _attachment(filename: str) -> str:
+    encoded = quote(filename, safe="", errors="replace")
+    return f"attachment; filename=\"{encoded}\"; filename*=UTF-8''{encoded}"
+
+
+def _guarded(work: Callable[..., T], *arguments: Any) -> T:
     try:
-        return work(argument)
-    except LatentMTError:
+        return work(*arguments)
+    except (LatentMTError, ClientDisconnect):
         raise
     except Exception as error:
         # Not the error's message, which may quote the user's text.

@@ -1,13 +1,15 @@
-"""Which of the loaded languages a text is in."""
+"""Which language a text is in."""
 
 import threading
 from typing import Any
 
-from latentmt.errors import LatentMTError
 from latentmt.serve.messages import Detection
 from latentmt.text.languages import same_language
 
 _ENOUGH_CHARACTERS = 2000
+# A few words say little, and a server is mostly sent the languages that it translates.
+_LOADED_ODDS = 10
+_NO_LANGUAGE = "zxx"
 
 
 class Detector:
@@ -15,19 +17,23 @@ class Detector:
         self._languages = languages
         self._lock = threading.Lock()
         self._identifier: Any = None
+        self._labels: dict[str, str] = {}  # the identifier's name for each loaded language
 
     def rank(self, text: str) -> list[Detection]:
-        """The languages, likeliest first."""
-        if len(self._languages) == 1:
-            return [Detection(confidence=100, language=self._languages[0])]
+        """The loaded languages and the likeliest of all, best first, each with its probability among all."""
         with self._lock:  # the library is not documented as safe for threads
             self._identifier = self._identifier or self._load()
-            ranked = self._identifier.rank(text[:_ENOUGH_CHARACTERS])
+            odds = dict(self._identifier.rank(text[:_ENOUGH_CHARACTERS]))
+        for label in set(self._labels.values()):
+            odds[label] *= _LOADED_ODDS
+        total = sum(odds.values())
+        odds.pop(_NO_LANGUAGE, None)
+        listed = {language: odds.get(self._labels.get(language), 0) for language in self._languages}
+        if (likeliest := max(odds, key=odds.__getitem__)) not in self._labels.values():
+            listed[likeliest] = odds[likeliest]
         return [
-            Detection(confidence=round(100 * float(probability), 1), language=language)
-            for known, probability in ranked
-            for language in self._languages
-            if same_language(known, language)
+            Detection(confidence=round(100 * listed[language] / total, 1), language=language)
+            for language in sorted(listed, key=listed.__getitem__, reverse=True)
         ]
 
     def _load(self) -> Any:
@@ -35,10 +41,10 @@ class Detector:
         from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
         identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-        known = {
-            code for code in identifier.nb_classes if any(same_language(code, own) for own in self._languages)
+        self._labels = {
+            language: label
+            for label in identifier.nb_classes
+            for language in self._languages
+            if same_language(label, language)
         }
-        if not known:
-            raise LatentMTError(f"None of {', '.join(self._languages)} can be detected. Name the source.")
-        identifier.set_languages(sorted(known))
         return identifier

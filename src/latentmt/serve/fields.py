@@ -3,31 +3,52 @@
 import asyncio
 import json
 import secrets
-from typing import Any, TypeVar
+from collections.abc import AsyncGenerator
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, ValidationError
+from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect, Request
-from starlette.types import Message
 
-from latentmt.serve.messages import MAX_TEXTS
+from latentmt.documents.task import MAX_DOCUMENT_BYTES
+from latentmt.serve.messages import MAX_TEXTS, FileRequest, Upload
 
 M = TypeVar("M", bound=BaseModel)
-MAX_BODY_BYTES = 1_000_000
-_BODY_SECONDS = 30
+_MAX_FIELDS = MAX_TEXTS + 10
+
+
+class _Limits(NamedTuple):
+    size: int
+    seconds: int
+    files: int
+
+
+_FOR_TEXT = _Limits(1_000_000, seconds=30, files=0)
+_FOR_A_FILE = _Limits(MAX_DOCUMENT_BYTES + 100_000, seconds=120, files=1)
 
 
 async def read_request(request: Request, kind: type[M], api_key: str | None) -> M:
+    limits = _FOR_A_FILE if kind is FileRequest else _FOR_TEXT
     try:
-        async with asyncio.timeout(_BODY_SECONDS):
-            fields = await _fields(_limited(request))
-    except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, f"The request's body did not arrive in {_BODY_SECONDS} seconds.") from None
+        async with asyncio.timeout(limits.seconds):
+            fields = await _fields(request, limits)
+    except TimeoutError:
+        raise HTTPException(408, f"The request's body did not arrive in {limits.seconds} seconds.") from None
     # ascii() gives bytes for any value, and equal ones only for an equal string.
     if api_key and not secrets.compare_digest(ascii(fields.get("api_key")), ascii(api_key)):
         raise HTTPException(403, "api_key is missing or wrong.")
     try:
-        return kind.model_validate({name: value for name, value in fields.items() if value is not None})
+        # Clients send an option that is not set as null or as an empty string.
+        return kind.model_validate(
+            {
+                name: value
+                for name, value in fields.items()
+                if value is not None and (value != "" or name == "q")
+            }
+        )
     except ValidationError as error:
         faults = error.errors(include_input=False)
         # Of a field that may have two types, the fault that is not about its type says more.
@@ -35,32 +56,61 @@ async def read_request(request: Request, kind: type[M], api_key: str | None) -> 
         raise HTTPException(400, f"{fault['loc'][0]}: {fault['msg']}.") from None
 
 
-def _limited(request: Request) -> Request:
-    def check(size: int) -> None:
-        if size > MAX_BODY_BYTES:
-            raise HTTPException(413, f"The request is larger than {MAX_BODY_BYTES:,} bytes. Split it.")
-
-    check(int(request.headers.get("content-length", 0)))
-    received = 0
-
-    async def receive() -> Message:
-        nonlocal received
-        message = await request.receive()
-        received += len(message.get("body", b""))
-        check(received)
-        return message
-
-    return Request(request.scope, receive)
-
-
-async def _fields(request: Request) -> dict[str, Any]:
-    is_json = request.headers.get("content-type", "").partition(";")[0].strip().lower().endswith("json")
-    if is_json and (body := await request.body()):
-        return _json_object(body)
-    async with request.form(max_files=0, max_fields=MAX_TEXTS + 10) as form:
-        given = [*request.query_params.multi_items(), *form.multi_items()]
+async def _fields(request: Request, limits: _Limits) -> dict[str, Any]:
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    given: list[tuple[str, Any]] = []
+    if media_type == "multipart/form-data":
+        given = await _parts(request, limits)
+    else:
+        body = b"".join([chunk async for chunk in _body(request, limits)])
+        if body and media_type.endswith("json"):
+            return _json_object(body)
+        if media_type == "application/x-www-form-urlencoded":
+            given = _pairs(body)
+    given = _pairs(request.scope["query_string"]) + given
     texts = [value for name, value in given if name == "q"]
     return dict(given) | ({"q": texts} if len(texts) > 1 else {})
+
+
+async def _body(request: Request, limits: _Limits) -> AsyncGenerator[bytes, None]:
+    declared, received, more = int(request.headers.get("content-length", 0)), 0, True
+    while more and max(declared, received) <= limits.size:
+        message = await request.receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        received, more = received + len(message["body"]), message["more_body"]
+        yield message["body"]
+    if max(declared, received) > limits.size:
+        raise HTTPException(413, f"The request is larger than {limits.size:,} bytes. Split it.")
+
+
+async def _parts(request: Request, limits: _Limits) -> list[tuple[str, Any]]:
+    parser = MultiPartParser(
+        request.headers, _body(request, limits), max_files=limits.files, max_fields=_MAX_FIELDS
+    )
+    try:
+        form = await parser.parse()
+    except (MultiPartException, ValueError) as error:
+        raise HTTPException(400, f"The multipart body is malformed: {error}") from None
+    try:
+        return [
+            (name, Upload(part.filename or "", await part.read()) if isinstance(part, UploadFile) else part)
+            for name, part in form.multi_items()
+        ]
+    finally:
+        await form.close()
+
+
+def _pairs(encoded: bytes) -> list[tuple[str, str]]:
+    """Starlette would read bytes that are not percent-encoded, as `curl -d` sends them, as Latin-1."""
+    try:
+        return parse_qsl(
+            encoded.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MAX_FIELDS
+        )
+    except UnicodeError:
+        raise HTTPException(400, "The form is not UTF-8.") from None
+    except ValueError:
+        raise HTTPException(400, f"The form has more than {_MAX_FIELDS:,} fields. Split it.") from None
 
 
 def _json_object(body: bytes) -> dict[str, Any]:

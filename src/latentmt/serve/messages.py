@@ -1,32 +1,30 @@
 """The protocol's requests and answers. They also make the OpenAPI description."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field, InstanceOf, StringConstraints, WithJsonSchema
 
 MAX_ALTERNATIVES = 10
 MAX_TEXTS = 10_000
 
 Text = Annotated[str, StringConstraints(min_length=1)]
+Texts = Annotated[
+    list[Annotated[str, StringConstraints(min_length=0)]], Field(min_length=1, max_length=MAX_TEXTS)
+]
 Code = Annotated[str, StringConstraints(min_length=1, max_length=35, to_lower=True)]
+Source = Annotated[Code, Field(description="A language code, or auto.", examples=["en"])]
+Target = Annotated[Code, Field(examples=["de"])]
+
+
+@dataclass(frozen=True)
+class Upload:
+    filename: str
+    content: bytes
 
 
 class DetectRequest(BaseModel):
-    q: Text
-    api_key: str | None = None
-
-
-class TranslateRequest(BaseModel):
-    q: (
-        Text
-        | Annotated[
-            list[Annotated[str, StringConstraints(min_length=0)]], Field(min_length=1, max_length=MAX_TEXTS)
-        ]
-    )
-    source: Annotated[Code, Field(description="A language code, or auto.", examples=["en"])]
-    target: Annotated[Code, Field(examples=["de"])]
-    format: Literal["text", "html"] = "text"
-    alternatives: Annotated[int, Field(ge=0, le=MAX_ALTERNATIVES)] = 0
+    q: Text | Texts
     api_key: str | None = None
 
     @property
@@ -36,6 +34,24 @@ class TranslateRequest(BaseModel):
     def shaped(self, values: list[Any]) -> Any:
         """A value for each text, as one value if `q` is one text."""
         return values[0] if isinstance(self.q, str) else values
+
+
+class TranslateRequest(DetectRequest):
+    source: Source
+    target: Target
+    format: Literal["text", "html"] = "text"
+    alternatives: Annotated[int, Field(ge=0, le=MAX_ALTERNATIVES)] = 0
+
+    @property
+    def is_plain(self) -> bool:
+        return self.source != "auto" and self.format == "text" and not self.alternatives
+
+
+class FileRequest(BaseModel):
+    file: Annotated[InstanceOf[Upload], WithJsonSchema({"type": "string", "format": "binary"})]
+    source: Source
+    target: Target
+    api_key: str | None = None
 
 
 class Detection(BaseModel):
@@ -49,10 +65,33 @@ class Translated(BaseModel):
     detectedLanguage: Detection | list[Detection] | None = None
 
 
-class Language(BaseModel):
+class TranslatedFile(BaseModel):
+    translatedFileUrl: str
+
+
+class Named(BaseModel):
     code: str
     name: str
+
+
+class Language(Named):
     targets: list[str]
+
+
+class Pair(BaseModel):
+    source: Named
+    target: Named
+
+
+class Settings(BaseModel):
+    charLimit: int
+    frontendTimeout: int = Field(description="How long a page should wait after a key is pressed, in ms.")
+    apiKeys: bool
+    keyRequired: bool
+    suggestions: bool
+    filesTranslation: bool
+    supportedFilesFormat: list[str]
+    language: Pair
 
 
 class Health(BaseModel):

@@ -9,10 +9,10 @@ import uvicorn
 
 from latentmt.errors import LatentMTError
 from latentmt.serve.app import create_app
+from latentmt.serve.connections import MAX_CONNECTIONS, Connection
 from latentmt.serve.service import Service
 from latentmt.translator import Translator
 
-MAX_CONNECTIONS = 512
 _WARM_UP = "Hello."
 
 
@@ -26,10 +26,11 @@ def run_server(
         translator.translate(_WARM_UP, samples=2, rescore=True)
     config = uvicorn.Config(
         app,
-        http="h11",  # which limits the size of a request's head
+        http=Connection,
         ws="none",
         access_log=False,  # a query string may hold the user's text
         log_level="error",
+        server_header=False,
         limit_concurrency=MAX_CONNECTIONS,
     )
     with _listening(host, port) as listener:

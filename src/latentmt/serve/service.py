@@ -1,15 +1,38 @@
 """What the protocol's requests mean, apart from HTTP."""
 
-from latentmt.documents.html import translate_html
+from collections import defaultdict
+from functools import lru_cache
+from io import BytesIO
+from itertools import islice
+from pathlib import PurePosixPath
+
+from latentmt.documents.document import sample_text
+from latentmt.documents.formats import EXTENSIONS, FORMATS, format_of
+from latentmt.documents.task import Task, in_steps
 from latentmt.errors import LatentMTError
 from latentmt.serve.detection import Detector
-from latentmt.serve.messages import Detection, Language, Translated, TranslateRequest
+from latentmt.serve.downloads import Download
+from latentmt.serve.lanes import Checkpoint
+from latentmt.serve.messages import (
+    Detection,
+    DetectRequest,
+    FileRequest,
+    Language,
+    Named,
+    Pair,
+    Settings,
+    Translated,
+    TranslateRequest,
+)
 from latentmt.text.languages import closest_labels, language_name, same_language
 from latentmt.translator import Translator
 
 MAX_CHARACTERS = 200_000
 MAX_CHARACTERS_WITH_ALTERNATIVES = 5_000
 _CHARACTERS_PER_TEXT = 10  # what even the shortest text costs
+_COST_OF_AN_ALTERNATIVE = 8  # in translations
+_TYPING_PAUSE_MS = 100
+_FILE = "The file"  # not its name, which would reach the log with a warning
 
 
 class Service:
@@ -19,7 +42,8 @@ class Service:
             source, target = translator.source_language.lower(), translator.target_language.lower()
             if self._pairs.setdefault(source, {}).setdefault(target, translator) is not translator:
                 raise LatentMTError(f"Two models translate {source} to {target}. Give one for each pair.")
-        self.detector = Detector(list(self._pairs))
+        self._detector = Detector(list(self._pairs))
+        self.translator = lru_cache(self._translator)
 
     def languages(self) -> list[Language]:
         codes = sorted({*self._pairs, *(target for targets in self._pairs.values() for target in targets)})
@@ -28,63 +52,136 @@ class Service:
             for code in codes
         ]
 
-    def cost(self, request: TranslateRequest) -> int:
+    def settings(self, needs_key: bool) -> Settings:
+        source, targets = next(iter(self._pairs.items()))
+        first, second = (Named(code=code, name=language_name(code)) for code in (source, next(iter(targets))))
+        return Settings(
+            charLimit=MAX_CHARACTERS,
+            frontendTimeout=_TYPING_PAUSE_MS,
+            apiKeys=needs_key,
+            keyRequired=needs_key,
+            suggestions=False,
+            filesTranslation=True,
+            supportedFilesFormat=list(EXTENSIONS),
+            language=Pair(source=first, target=second),
+        )
+
+    def cost(self, request: DetectRequest, alternatives: int = 0) -> int:
         """The work that a request makes, in characters translated. Refuses one that is over the limit."""
-        characters = sum(map(len, request.texts))
-        limit = MAX_CHARACTERS_WITH_ALTERNATIVES if request.alternatives else MAX_CHARACTERS
+        texts = request.texts
+        characters = sum(map(len, texts))
+        limit = MAX_CHARACTERS_WITH_ALTERNATIVES if alternatives else MAX_CHARACTERS
         if characters > limit:
             raise LatentMTError(
                 f"q has {characters:,} characters, and the limit here is {limit:,}. Split it."
             )
-        return (characters + _CHARACTERS_PER_TEXT * len(request.texts)) * (1 + _samples(request))
+        return (characters + _CHARACTERS_PER_TEXT * len(texts)) * (1 + _COST_OF_AN_ALTERNATIVE * alternatives)
 
-    def translate(self, request: TranslateRequest) -> Translated:
-        detections = [
-            self._detect(text, request.target) for text in request.texts if request.source == "auto"
+    def detect(
+        self, request: DetectRequest, checkpoint: Checkpoint
+    ) -> list[Detection] | list[list[Detection]]:
+        ranked = in_steps(lambda texts: [*map(self._detector.rank, texts)], request.texts, checkpoint)
+        return request.shaped(ranked)
+
+    def translate_together(self, requests: list[TranslateRequest]) -> list[Translated]:
+        """Short requests for plain text, with a source named and no alternatives."""
+        jobs = [
+            (self.translator(request.source, request.target), text)
+            for request in requests
+            for text in request.texts
         ]
-        sources = [found.language for found in detections] or [request.source] * len(request.texts)
-        translators = {source: self._translator(source, request.target) for source in set(sources)}
-        results = [
-            _translate(translators[source], text, request)
-            for source, text in zip(sources, request.texts, strict=True)
+        results = iter(_plain(jobs))
+        return [
+            Translated(translatedText=request.shaped([next(results) for _ in request.texts]))
+            for request in requests
         ]
-        answer = Translated(translatedText=request.shaped([best for best, _ in results]))
+
+    def translate(self, request: TranslateRequest, checkpoint: Checkpoint) -> Translated:
+        rankings = []
+        if request.source == "auto":
+            rankings = in_steps(lambda texts: [*map(self._detector.rank, texts)], request.texts, checkpoint)
+        sources = [self._source(ranked, request.target) for ranked in rankings]
+        jobs = [
+            (self.translator(source, request.target), text)
+            for source, text in zip(
+                sources or [request.source] * len(request.texts), request.texts, strict=True
+            )
+        ]
+        if request.format == "html":
+            results = [_html(translator, text, checkpoint) for translator, text in jobs]
+        else:
+            results = _plain(jobs, checkpoint)
+        answer = Translated(translatedText=request.shaped(results))
         if request.alternatives:
-            answer.alternatives = request.shaped([others for _, others in results])
-        if detections:
-            answer.detectedLanguage = request.shaped(detections)
+            others = []
+            for (translator, text), best in zip(jobs, results, strict=True):
+                checkpoint()
+                found = (
+                    _alternatives(translator, text, request.alternatives)
+                    if translator and request.format == "text"
+                    else []
+                )
+                others.append([other for other in found if other != best][: request.alternatives])
+            answer.alternatives = request.shaped(others)
+        if rankings:
+            answer.detectedLanguage = request.shaped([ranked[0] for ranked in rankings])
         return answer
 
-    def _detect(self, text: str, target: str) -> Detection:
-        ranked = self.detector.rank(text)
-        usable = (one for one in ranked if closest_labels([one.language, *self._pairs[one.language]], target))
-        return next(usable, ranked[0])
+    def translate_file(self, request: FileRequest, checkpoint: Checkpoint) -> Download:
+        path = PurePosixPath(request.file.filename.replace("\\", "/"))
+        kind, content, source = format_of(path), request.file.content, request.source
+        if path.suffix.lower() not in EXTENSIONS:
+            raise LatentMTError(f"The file's name must end in one of {', '.join(EXTENSIONS)}.")
+        if source == "auto":
+            text = sample_text(content, kind, _FILE, request.target)
+            source = self._source(self._detector.rank(text), request.target)
+        if translator := self.translator(source, request.target):
+            output = BytesIO()
+            Task(translator, checkpoint=checkpoint).run(BytesIO(content), output, kind, _FILE)
+            content = output.getvalue()
+        return Download(f"{path.stem}.{request.target}{path.suffix}", content)
+
+    def _source(self, ranked: list[Detection], target: str) -> str:
+        """The likeliest language that leads to the target. Its translator leaves other languages alone."""
+        languages = [found.language for found in ranked]
+        if same_language(languages[0], target):
+            return languages[0]
+        usable = (one for one in languages if closest_labels(self._pairs.get(one, ()), target))
+        return next(usable, languages[0])
 
     def _translator(self, source: str, target: str) -> Translator | None:
         """None where the text is in the wanted language already."""
         for loaded in closest_labels(self._pairs, source):
             for match in closest_labels(self._pairs[loaded], target):
                 return self._pairs[loaded][match]
-            if same_language(loaded, target):
-                return None
+        if same_language(source, target) and closest_labels([one.code for one in self.languages()], target):
+            return None
         pairs = ", ".join(
             f"{source} to {target}" for source, targets in self._pairs.items() for target in targets
         )
         raise LatentMTError(f"{source} to {target} is not supported. This server translates {pairs}.")
 
 
-def _samples(request: TranslateRequest) -> int:
-    """Several for each alternative, since many samples decode to the same text."""
-    return 4 * (request.alternatives + 1) if request.alternatives and request.format == "text" else 0
+def _plain(jobs: list[tuple[Translator | None, str]], checkpoint: Checkpoint = lambda: None) -> list[str]:
+    """Each translator gets all its lines together, which is faster than one by one."""
+    lines: dict[Translator | None, list[str]] = defaultdict(list)
+    for translator, text in jobs:
+        lines[translator] += text.split("\n")
+    results = {
+        translator: iter(in_steps(translator.translate, own, checkpoint) if translator else own)
+        for translator, own in lines.items()
+    }
+    return ["\n".join(islice(results[translator], text.count("\n") + 1)) for translator, text in jobs]
 
 
-def _translate(translator: Translator | None, text: str, request: TranslateRequest) -> tuple[str, list[str]]:
+def _html(translator: Translator | None, text: str, checkpoint: Checkpoint) -> str:
     if translator is None:
-        return text, []
-    if request.format == "html":
-        return translate_html(text, translator.translate, translator.target_language), []
-    best = translator.translate(text)
-    if not request.alternatives:
-        return best, []
-    found = translator.translate_detailed(text, samples=_samples(request), rescore=True).alternatives
-    return best, [other for other, _ in found if other != best][: request.alternatives]
+        return text
+    task = Task(translator, encoding="utf-8", checkpoint=checkpoint)
+    return task.document(text.encode(), FORMATS["html"], "The HTML").decode()
+
+
+def _alternatives(translator: Translator, text: str, count: int) -> list[str]:
+    """Best first. Several samples for each, since many decode to the same text."""
+    found = translator.translate_detailed(text, samples=4 * (count + 1), rescore=True).alternatives
+    return [other for other, _ in found]

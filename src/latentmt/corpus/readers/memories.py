@@ -17,7 +17,9 @@ _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _PAIRED_CODES = {"bpt", "ept", "it", "ut"}
 _LONE_CODES = {"ph", "x", "cp"}
 _GAP = "\0"  # stands for a lone code, such as a line break; XML itself cannot hold this character
-_UNTRANSLATED_STATES = {"new", "needs-translation"}
+UNTRANSLATED_STATES = {"new", "needs-translation", "initial"}
+# How XLIFF 1.2 and 2 mark a model's translation. Like a fuzzy entry, it is nothing to learn from.
+REVIEW_STATE, REVIEW_SUBSTATE = "needs-review-translation", "latentmt:needs-review"
 
 
 def read_tmx(path: Path, request: Request) -> Iterator[Pair]:
@@ -78,7 +80,7 @@ def _xliff_segments(unit: Element, path: Path) -> Iterator[Pair]:
             raise LatentMTError(
                 f"{path}, line {segment.sourceline}: this unit has no <source>. Export it again."
             )
-        if target is None or target.get("state") in _UNTRANSLATED_STATES:
+        if target is None or not _is_translated(segment, target):
             yield _text(source), ""
             continue
         # Tools that split an XLIFF 1.2 unit into sentences mark them on both sides.
@@ -88,6 +90,15 @@ def _xliff_segments(unit: Element, path: Path) -> Iterator[Pair]:
             yield from ((_text(mark), targets.get(mark.get("mid"), "")) for mark in sources)
         else:
             yield _text(source), _text(target)
+
+
+def _is_translated(segment: Element, target: Element) -> bool:
+    state = target.get("state") or segment.get("state")
+    is_unreviewed = state == REVIEW_STATE or (state, segment.get("subState")) == (
+        "translated",
+        REVIEW_SUBSTATE,
+    )
+    return state not in UNTRANSLATED_STATES and not is_unreviewed
 
 
 def _units(path: Path, root: str, *tags: str) -> Iterator[Element]:

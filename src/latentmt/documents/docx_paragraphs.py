@@ -1,0 +1,191 @@
+"""Word's paragraphs. Word cuts text into runs at will, so runs that look alike are joined."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from latentmt.documents import xml_tree
+from latentmt.documents.inline import Tag, has_role, is_unchanged, text_of, translate_parts
+from latentmt.documents.job import Job, joined
+from latentmt.documents.xml_tree import Element
+from latentmt.text.passage import Part, Role
+
+_WRAPPERS = {"hyperlink", "ins", "moveTo", "smartTag", "customXml", "sdt", "sdtContent", "dir", "bdo"}
+_WORDS = {"fldSimple", "oMath", "oMathPara", "sym", "object", "ruby"}
+_ENDS = {"br", "cr", "tab", "ptab", "fldChar", "instrText"}
+# These belong to the old words.
+_DROPPED = {"proofErr", "lastRenderedPageBreak", "softHyphen"}
+_UNSEEN_PROPERTIES = re.compile(r"<\w+:(?:lang|noProof)\b[^>]*/>|</?\w+:rPr\s*/?>")
+
+
+class _Text(NamedTuple):
+    text: str
+    style: str  # the run's properties
+
+
+class _Scope(NamedTuple):
+    """The payload of a tag within which text has a style, or of the tag that ends that."""
+
+    xml: str
+    style: str | None
+
+
+_Item = _Text | Part
+
+
+def translated_xml(element: Element, job: Job) -> str:
+    """The whole XML text, with its paragraphs translated."""
+    text = element.document
+    return text[: element.start] + _Part(element, job).rendered(element) + text[element.end :]
+
+
+class _Part:
+    def __init__(self, root: Element, job: Job) -> None:
+        self._job, self._prefix = job, root.tag.removesuffix(root.name)
+
+    def rendered(self, element: Element) -> str:
+        if element.tag == f"{self._prefix}p":
+            return self._paragraph(element)
+        return self._copied(element)
+
+    def _copied(self, element: Element) -> str:
+        """As it is, but for the paragraphs within: a table's, or a text box's."""
+        pieces: list[str] = []
+        position = element.start
+        for child in element.children:
+            pieces += element.document[position : child.start], self.rendered(child)
+            position = child.end
+        return "".join(pieces) + element.document[position : element.end]
+
+    def _paragraph(self, paragraph: Element) -> str:
+        properties = paragraph.find("pPr")
+        children = [child for child in paragraph.children if child is not properties]
+        parts = self._scope(children, "", "", Role.END)
+        translation = translate_parts(parts, self._job, unpaired=Role.END)
+        if is_unchanged(translation, parts):
+            return self._copied(paragraph)
+        return (
+            paragraph.start_tag
+            + (properties.raw if properties else "")
+            + self._written(translation)
+            + paragraph.end_tag
+        )
+
+    def _scope(self, children: list[Element], start: str, end: str, role: Role = Role.OPEN) -> list[Part]:
+        """The commonest style needs no tags, and each stretch in another gets a pair."""
+        items = _outside_words(list(self._items(children)))
+        lengths: Counter[str] = Counter()
+        styles: dict[str, str] = {}
+        for item in items:
+            if isinstance(item, _Text):
+                lengths[_look(item)] += len(item.text)
+                styles.setdefault(_look(item), item.style)
+        usual = max(lengths, key=lengths.__getitem__, default="")
+        parts: list[Part] = []
+        for look, group in groupby(items, lambda item: _look(item) if isinstance(item, _Text) else None):
+            inner = [item.text if isinstance(item, _Text) else item for item in group]
+            parts += inner if look is None or look == usual else _within(inner, "", "", styles[look])
+        return _within(parts, start, end, styles.get(usual, ""), role)
+
+    def _items(self, children: list[Element]) -> Iterator[_Item]:
+        at = 0
+        while at < len(children):
+            child, field = children[at], _field(children, at)
+            at += len(field) or 1
+            if field:
+                yield from self._field_items(field)
+            elif child.tag == f"{self._prefix}r":
+                yield from self._run_items(child)
+            elif child.name in _WRAPPERS and child.children:
+                yield from self._wrapper_items(child)
+            elif child.name not in _DROPPED:
+                yield Tag(Role.WORD if child.name in _WORDS else Role.MARK, self._copied(child))
+
+    def _wrapper_items(self, wrapper: Element) -> list[Part]:
+        body = wrapper.find("sdtContent") or wrapper
+        children = [child for child in body.children if not child.name.endswith("Pr")]
+        if not children:
+            return [Tag(Role.MARK, wrapper.raw)]
+        text = wrapper.document
+        return self._scope(
+            children, text[wrapper.start : children[0].start], text[children[-1].end : wrapper.end]
+        )
+
+    def _field_items(self, runs: list[Element]) -> list[Part]:
+        """Word computes a field's text, so it is kept; except a link's, which its author wrote."""
+        separator = next((at for at, run in enumerate(runs) if _field_mark(run) == "separate"), None)
+        if separator is not None:
+            start = "".join(run.raw for run in runs[: separator + 1])
+            if "HYPERLINK" in start:
+                return self._scope(runs[separator + 1 : -1], start, runs[-1].raw)
+        shows_text = any(run.find("t") for run in runs)
+        return [Tag(Role.WORD if shows_text else Role.MARK, "".join(run.raw for run in runs))]
+
+    def _run_items(self, run: Element) -> Iterator[_Item]:
+        properties = run.find("rPr")
+        style = properties.raw if properties else ""
+        for child in run.children:
+            if child.name == "t":
+                yield _Text(text_of(xml_tree.content(child, xml_tree.text_parts, lambda _: [])), style)
+            elif child.name == "noBreakHyphen":
+                yield _Text("\u2011", style)
+            elif child is not properties and child.name not in _DROPPED:
+                role = Role.END if child.name in _ENDS else Role.WORD if child.name in _WORDS else Role.MARK
+                yield Tag(role, run.start_tag + style + self._copied(child) + run.end_tag)
+
+    def _written(self, parts: list[Part]) -> str:
+        styles: list[str] = []
+        w, pieces = self._prefix, []
+        for part in joined(parts):
+            if isinstance(part, str):
+                text = f'<{w}t xml:space="preserve">{xml_tree.escaped(part)}</{w}t>'
+                pieces.append(f"<{w}r>{styles[-1]}{text}</{w}r>")
+            elif not isinstance(part.payload, _Scope):
+                pieces.append(part.payload)
+            else:
+                pieces.append(part.payload.xml)
+                styles = styles[:-1] if part.payload.style is None else [*styles, part.payload.style]
+        return "".join(pieces)
+
+
+def _within(parts: list[Part], start: str, end: str, style: str, role: Role = Role.OPEN) -> list[Part]:
+    name = start + style
+    closing = Role.CLOSE if role is Role.OPEN else role
+    return [Tag(role, _Scope(start, style), name), *parts, Tag(closing, _Scope(end, None), name)]
+
+
+def _look(text: _Text) -> str:
+    return _UNSEEN_PROPERTIES.sub("", text.style)
+
+
+def _outside_words(items: list[_Item]) -> list[_Item]:
+    """Move a mark that lies within a word, such as Word's bookmark of the last edit, to the word's end."""
+    result: list[_Item] = []
+    for item in items:
+        marks = 0
+        while isinstance(item, _Text) and marks < len(result) and has_role(result[-1 - marks], Role.MARK):  # type: ignore[arg-type]
+            marks += 1
+        before = result[-1 - marks] if 0 < marks < len(result) else None
+        if isinstance(item, _Text) and isinstance(before, _Text) and before.text[-1:].isalpha():
+            rest = re.sub(r"^\w+", "", item.text)
+            result.insert(-marks, item._replace(text=item.text.removesuffix(rest)))
+            item = item._replace(text=rest)
+        result.append(item)
+    return [item for item in result if not isinstance(item, _Text) or item.text]
+
+
+def _field_mark(run: Element) -> str | None:
+    mark = run.find("fldChar")
+    return mark.attributes.get(mark.tag + "Type") if mark else None
+
+
+def _field(children: list[Element], start: int) -> list[Element]:
+    """The runs of the field that begins there, if it also ends in this paragraph."""
+    depth = 0
+    for at in range(start, len(children) if _field_mark(children[start]) == "begin" else start):
+        depth += {"begin": 1, "end": -1}.get(_field_mark(children[at]) or "", 0)
+        if not depth:
+            return children[start : at + 1]
+    return []

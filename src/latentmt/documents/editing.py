@@ -1,0 +1,66 @@
+"""Changing parts of a text, and leaving its line endings as they are."""
+
+import re
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
+LINE_END = re.compile(r"(\r\r?\n|\n|\r)")
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    """Make edits that do not overlap. Their LFs become the text's kind of line end."""
+    line_end = line_end_of(text)
+    pieces: list[str] = []
+    position = 0
+    for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
+        pieces += text[position:start], re.sub(r"(?<!\r)\n", line_end, new)
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def line_end_of(text: str) -> str:
+    return found[0] if (found := LINE_END.search(text)) else "\n"
+
+
+def row_at(text: str, position: int) -> int:
+    return len(LINE_END.findall(text, 0, position))
+
+
+def indent_at(text: str, position: int) -> str | None:
+    """The white space that the line begins with, if nothing else comes before the position."""
+    start = position
+    while start and text[start - 1] in " \t":
+        start -= 1
+    return text[start:position] if not start or text[start - 1] in "\r\n" else None
+
+
+class Lines:
+    """A text as rows to replace. Every row keeps its own line ending."""
+
+    def __init__(self, text: str) -> None:
+        parts = LINE_END.split(text)
+        self.rows = parts[::2]
+        self._endings = [*parts[1::2], ""]
+        self._edited = [row + ending for row, ending in zip(self.rows, self._endings, strict=True)]
+        self.starts = [0, *accumulate(map(len, self._edited))]
+
+    def replace(self, rows: range, text: str) -> None:
+        """Put the text, whose lines end in LF, in place of the rows. `self.rows` stays as it was read."""
+        self._edited[rows.start : rows.stop] = [""] * len(rows)
+        self._edited[rows.start] = self._with_endings(text, rows.start) + self._endings[rows[-1]]
+
+    def insert_before(self, row: int, text: str) -> None:
+        self._edited[row] = self._with_endings(text + "\n", row) + self._edited[row]
+
+    def joined(self) -> str:
+        return "".join(self._edited)
+
+    def _with_endings(self, text: str, row: int) -> str:
+        return text.replace("\n", self._endings[row] or self._endings[0] or "\n")

@@ -1,0 +1,74 @@
+"""What a format renders a document with, and how its passages come to be translated together."""
+
+import logging
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import TypeVar
+
+from latentmt.text.passage import Markup, Part, Passage, Role
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Translate = Callable[[list[Passage]], list[Passage]]
+_Shape = tuple[str | Role, ...]
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    source_language: str
+    target_language: str
+    translate: Callable[[list[Part]], list[Part]] = lambda passage: passage
+    new: list[range] | None = None  # in an update, the stretches of the text that are not yet translated
+    is_draft: bool = False
+
+    def is_new(self, position: int) -> bool:
+        if self.new is None:
+            return True
+        after = bisect_right(self.new, position, key=lambda stretch: stretch.start)
+        return after > 0 and position in self.new[after - 1]
+
+    def warn(self, row: int, problem: str) -> None:
+        if not self.is_draft:
+            log.warning(f"{self.name}, line {row + 1}: {problem}")
+
+
+def render_translated(render: Callable[[Job], T], job: Job, translate: Translate) -> T:
+    """Render twice: first to find faults and collect the passages, so that each is translated only once."""
+    sources: dict[_Shape, Passage] = {}
+
+    def collected(passage: list[Part]) -> list[Part]:
+        sources.setdefault(_shape(passage), passage)
+        return passage
+
+    def translated(passage: list[Part]) -> list[Part]:
+        shape = _shape(passage)
+        source, translation = sources[shape], translations[shape]
+        if joined(translation) == joined(source):
+            return passage
+        own = dict(zip(_markup(source), _markup(passage), strict=True))
+        return [part if isinstance(part, str) else own[part] for part in translation]
+
+    render(replace(job, translate=collected, is_draft=True))
+    translations = dict(zip(sources, translate(list(sources.values())), strict=True))
+    return render(replace(job, translate=translated))
+
+
+def joined(parts: Iterable[Part]) -> list[Part]:
+    """The parts, with neighbouring strings as one."""
+    result: list[Part] = []
+    for is_text, group in groupby(filter(None, parts), lambda part: isinstance(part, str)):
+        members = list(group)
+        result += ["".join(map(str, members))] if is_text else members
+    return result
+
+
+def _shape(passage: Passage) -> _Shape:
+    return tuple(part if isinstance(part, str) else part.role for part in joined(passage))
+
+
+def _markup(passage: Passage) -> list[Markup]:
+    return [part for part in passage if isinstance(part, Markup)]

@@ -1,0 +1,146 @@
+"""Where translations come from and go to: files, folders and streams."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from io import BufferedIOBase
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from latentmt.documents.formats import TEXT, Format, format_of, is_known
+from latentmt.documents.task import Task
+from latentmt.errors import LatentMTError
+from latentmt.files import binary_output, check_not_inputs
+
+Source = Path | BufferedIOBase
+Target = Path | BinaryIO
+
+
+@dataclass(frozen=True)
+class Transfer:
+    task: Task
+    format: str | None
+    update: bool
+    glossary: Path | None
+
+    def run(self, sources: Sequence[Source], target: Target) -> None:
+        format_of(None, self.format)
+        if self.update and not isinstance(target, Path):
+            raise LatentMTError("--update adds to the output file. Name it with -o.")
+        paths = [source for source in sources if isinstance(source, Path)]
+        if len(sources) == 1 and not (paths and (paths[0].is_dir() or _is_folder(target))):
+            self._check([target], sources)
+            self._one(sources[0], target)
+        elif isinstance(target, Path) and (target.is_dir() or not target.exists()):
+            self._many(self._targets(paths, target))
+        else:
+            raise LatentMTError("Several files need a folder to go to. Name one with -o.")
+        if count := self.task.foreign:
+            lines = "1 line was" if count == 1 else f"{count:,} lines were"
+            _report(f"{lines} in another language, and left untranslated.")
+
+    def _check(self, targets: Iterable[Target], sources: Iterable[Source]) -> None:
+        check_not_inputs(targets, [*sources, *filter(None, [self.glossary])])
+
+    def _one(self, source: Source, target: Target) -> None:
+        kind = format_of(source if isinstance(source, Path) else None, self.format)
+        if self.update and not _has_keys(kind):
+            raise LatentMTError(f"--update needs a format with keys, and {kind.name} has none. Leave it out.")
+        earlier = None
+        if self.update and isinstance(target, Path) and target.is_file():
+            earlier = str(target), target.read_bytes()
+        with (
+            _opened(source) as stream,
+            binary_output(target) if isinstance(target, Path) else nullcontext(target) as output,
+        ):
+            self.task.run(stream, output, kind, _name(source), earlier)
+
+    def _many(self, sources: dict[Path, Path]) -> None:
+        self._check(sources, sources.values())
+        faults = []
+        for target, source in _with_progress(sources.items()):
+            try:
+                is_whole = self.update and not _has_keys(format_of(source, self.format))
+                if is_whole and target.exists():
+                    _report(f"{target} is kept as it is, since it has no keys to update.")
+                    continue
+                target.parent.mkdir(parents=True, exist_ok=True)
+                replace(self, update=self.update and not is_whole)._one(source, target)
+            except LatentMTError as error:
+                faults.append(str(error))
+            except OSError as error:
+                faults.append(f"{error.filename or target}: {error.strerror}.")
+        if faults:
+            summary = f"{len(faults):,} of {len(sources):,} files could not be translated."
+            raise LatentMTError("\n".join([summary, *faults]))
+
+    def _targets(self, paths: list[Path], folder: Path) -> dict[Path, Path]:
+        """The source of each file to write."""
+        sources: dict[Path, Path] = {}
+        for path in paths:
+            found = (
+                {file.relative_to(path): file for file in self._within(path, folder)}
+                if path.is_dir()
+                else {Path(path.name): path}
+            )
+            for name, source in found.items():
+                if (other := sources.setdefault(folder / name, source)) != source:
+                    raise LatentMTError(
+                        f"{other} and {source} would both become {folder / name}. Translate them apart."
+                    )
+        return sources
+
+    def _within(self, folder: Path, output: Path) -> list[Path]:
+        # An output folder within the input holds translations, not sources.
+        inner = output.resolve() if folder.resolve() in output.resolve().parents else None
+        files = [
+            file
+            for file in sorted(folder.rglob("*"))
+            if file.is_file()
+            and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+            and inner not in file.resolve().parents
+        ]
+        known = [file for file in files if self.format or is_known(file)]
+        if not known:
+            raise LatentMTError(f"{folder} holds no file of a known format. Check the path, or use --format.")
+        if others := sorted(set(files) - set(known)):
+            _report(f"Files of no known format, such as {others[0]}, left out: {len(others):,}.")
+        return known
+
+
+def _name(source: Source) -> str:
+    name = str(source if isinstance(source, Path) else getattr(source, "name", "The input"))
+    return "Standard input" if name == "<stdin>" else name
+
+
+def _is_folder(target: Target) -> bool:
+    return isinstance(target, Path) and target.is_dir()
+
+
+def _has_keys(kind: Format) -> bool:
+    return kind is not TEXT and hasattr(kind.module(), "outline")
+
+
+def _opened(source: Source) -> AbstractContextManager[Any]:
+    if not isinstance(source, Path):
+        return nullcontext(source)
+    try:
+        return source.open("rb")
+    except OSError as error:
+        raise LatentMTError(f"Cannot read {source}: {error.strerror}. Check the path.") from None
+
+
+def _with_progress(pairs: Iterable[tuple[Path, Path]]) -> Iterable[tuple[Path, Path]]:
+    if not (sys.stderr and sys.stderr.isatty()):
+        return pairs
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(pairs, "Translating", console=Console(stderr=True))
+
+
+def _report(message: str) -> None:
+    import logging
+
+    logging.getLogger(__name__).warning(message)

@@ -1,0 +1,92 @@
+"""Translating the content of one file after another with the same translator and options."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from io import BufferedIOBase
+from typing import BinaryIO, TypeVar
+
+from latentmt.documents.formats import TEXT, Format
+from latentmt.errors import LatentMTError
+from latentmt.files import read_batches
+from latentmt.text.passage import Passage
+from latentmt.translator import Options, Translation, Translator, translate_passages
+
+T = TypeVar("T")
+R = TypeVar("R")
+MAX_DOCUMENT_BYTES = 20_000_000
+MAX_ARCHIVE_BYTES = 200_000_000  # pictures make these large
+_STEP = 256  # texts between two calls of a checkpoint
+
+
+@dataclass
+class Task:
+    translator: Translator
+    options: Options = field(default_factory=Options)
+    encoding: str | None = None
+    as_json: bool = False
+    checkpoint: Callable[[], None] = lambda: None  # raises to stop the work
+    foreign: int = 0  # counts the lines and passages that were left as they are, being in another language
+
+    def run(
+        self,
+        source: BufferedIOBase,
+        output: BinaryIO,
+        kind: Format,
+        name: str,
+        earlier: tuple[str, bytes] | None = None,
+    ) -> None:
+        if kind is not TEXT:
+            output.write(self.document(_whole(source, kind, name), kind, name, earlier))
+            output.flush()
+            return
+        for lines in read_batches(source, name, self.encoding or "utf-8"):
+            output.write("".join(f"{line}\n" for line in self._lines(lines)).encode())
+            output.flush()
+
+    def document(
+        self, content: bytes, kind: Format, name: str, earlier: tuple[str, bytes] | None = None
+    ) -> bytes:
+        from latentmt.documents.document import translate_document
+        from latentmt.documents.job import Job
+
+        if self.as_json:
+            raise LatentMTError(f"--json is for plain text, and {name} is a document. Leave it out.")
+        job = Job(name, self.translator.source_language, self.translator.target_language)
+        return translate_document(content, kind, job, self._passages, self.encoding, earlier)
+
+    def _lines(self, lines: list[str]) -> Iterable[str]:
+        if not self.as_json:
+            return ("".join(map(str, parts)) for parts in self._passages([[line] for line in lines]))
+        results = self.translator.translate_detailed(lines, **self.options)
+        self.foreign += sum(result.foreign for result in results)
+        return map(_json, results)
+
+    def _passages(self, passages: list[Passage]) -> list[Passage]:
+        def translate(some: Sequence[Passage]) -> list[Passage]:
+            results = translate_passages(self.translator, some, **self.options)
+            self.foreign += sum(result.foreign for result in results)
+            return [result.parts for result in results]
+
+        return in_steps(translate, passages, self.checkpoint)
+
+
+def in_steps(work: Callable[[list[T]], list[R]], items: list[T], checkpoint: Callable[[], None]) -> list[R]:
+    results: list[R] = []
+    for at in range(0, len(items), _STEP):
+        checkpoint()
+        results += work(items[at : at + _STEP])
+    return results
+
+
+def _whole(source: BufferedIOBase, kind: Format, name: str) -> bytes:
+    limit = MAX_ARCHIVE_BYTES if kind.is_binary else MAX_DOCUMENT_BYTES
+    content = source.read(limit + 1)
+    if len(content) > limit:
+        raise LatentMTError(f"{name} is larger than {limit:,} bytes. Split it.")
+    return content
+
+
+def _json(result: Translation) -> str:
+    alternatives = [alternative._asdict() for alternative in result.alternatives]
+    return json.dumps(asdict(result) | {"alternatives": alternatives}, ensure_ascii=False)

@@ -1,0 +1,171 @@
+"""XLIFF 1.2 and 2: empty targets are filled and marked for review, and all else is copied."""
+
+import re
+from collections.abc import Iterator
+
+from latentmt.corpus.readers.memories import REVIEW_STATE, REVIEW_SUBSTATE, UNTRANSLATED_STATES
+from latentmt.documents import xml_tree
+from latentmt.documents.editing import Edit, edited, indent_at
+from latentmt.documents.icu import MessageError
+from latentmt.documents.inline import Tag, Written, is_unchanged, written
+from latentmt.documents.job import Job
+from latentmt.documents.messages import translate_message
+from latentmt.documents.updating import Outline
+from latentmt.documents.xml_tree import Element
+from latentmt.files import MalformedError
+from latentmt.text.languages import same_language
+from latentmt.text.passage import Part, Role
+
+CHARSET = xml_tree.CHARSET
+
+_CONTAINERS = ("file", "body", "group")
+_SEGMENTS = ("trans-unit", "segment")
+_CODE_ROLES = {
+    **dict.fromkeys(("bx", "bpt", "sc", "sm"), Role.OPEN),
+    **dict.fromkeys(("ex", "ept", "ec", "em"), Role.CLOSE),
+    **dict.fromkeys(("it", "cp"), Role.MARK),
+}
+_ANGULAR_TAG = re.compile(r"(START|CLOSE)_(\w+?)(?:_\d+)?")
+
+
+def render(text: str, job: Job) -> str:
+    root = _root(text)
+    # Version 2 names the languages once, and 1.2 for each file.
+    is_version_2 = "srcLang" in root.attributes
+    attribute = "trgLang" if is_version_2 else "target-language"
+    edits = []
+    for holder in [root] if is_version_2 else root.children:
+        segments = list(_segments(holder, is_wanted=True))
+        empty = [segment for segment in segments if _is_empty(segment)]
+        declared = holder.attributes.get(attribute, "")
+        if holder.name in ("xliff", "file") and not same_language(declared, job.target_language):
+            if declared and len(empty) < len(segments):
+                raise MalformedError(
+                    holder.row,
+                    f"this file holds {declared} translations, but the model writes {job.target_language}. "
+                    "Export it without targets.",
+                )
+            edits.append(holder.with_attributes({attribute: job.target_language}))
+        edits += [edit for segment in empty for edit in _filled(segment, job)]
+    return edited(text, edits)
+
+
+def outline(text: str) -> Outline:
+    def key(element: Element) -> str | None:
+        return element.attributes.get("id") or element.attributes.get("original")
+
+    return Outline(xml_tree.entries(_root(text), _CONTAINERS, key) if text.strip() else {})
+
+
+def _root(text: str) -> Element:
+    root = xml_tree.parse(text)
+    if root.name != "xliff":
+        raise MalformedError(
+            root.row, f"this XML holds <{root.name}>, not <xliff>. Name its format with --format."
+        )
+    return root
+
+
+def _segments(element: Element, is_wanted: bool) -> Iterator[Element]:
+    is_wanted = element.attributes.get("translate", "yes" if is_wanted else "no") != "no"
+    if element.name in _SEGMENTS:
+        yield from [element] * is_wanted
+    elif element.name in ("xliff", *_CONTAINERS, "unit"):
+        for child in element.children:
+            yield from _segments(child, is_wanted)
+
+
+def _source(segment: Element) -> Element:
+    if source := segment.find("seg-source") or segment.find("source"):
+        return source
+    raise MalformedError(segment.row, "this unit has no <source>. Export it again.")
+
+
+def _is_empty(segment: Element) -> bool:
+    """Tools also leave a target with empty sentence marks, or as a copy of the source marked new."""
+    target = segment.find("target")
+    if not target or not re.sub(r"</?(?:\w+:)?mrk\b[^>]*>|<!\[CDATA\[\]\]>|\s", "", target.inner):
+        return True
+    state = target.attributes.get("state") or segment.attributes.get("state")
+    return state in UNTRANSLATED_STATES and target.inner == _source(segment).inner
+
+
+def _filled(segment: Element, job: Job) -> Iterator[Edit]:
+    source, target = _source(segment), segment.find("target")
+    if not source.inner.strip():
+        return
+    try:
+        translation = _translated(source, job)
+    except MessageError as error:
+        job.warn(segment.row, f"this unit stays empty, because {error}.")
+        return
+    tag = source.tag.removesuffix(source.name) + "target"
+    attributes = {}
+    if segment.name == "segment":
+        yield segment.with_attributes({"state": "translated", "subState": REVIEW_SUBSTATE})
+    else:
+        attributes = {"state": REVIEW_STATE, "state-qualifier": "mt-suggestion"}
+    if space := source.attributes.get("xml:space"):
+        attributes["xml:space"] = space
+    if target and not same_language(
+        target.attributes.get("xml:lang", job.target_language), job.target_language
+    ):
+        attributes["xml:lang"] = job.target_language
+    start_tag = re.sub(r"\s*/>$", ">", target.start_tag) if target else f"<{tag}>"
+    filled = f"{xml_tree.with_attributes(start_tag, attributes)}{translation}</{tag}>"
+    if target:
+        yield Edit(target.start, target.end, filled)
+    else:
+        indent = indent_at(source.document, source.start)
+        yield Edit(source.end, source.end, filled if indent is None else f"\n{indent}{filled}")
+
+
+def _translated(source: Element, job: Job) -> str:
+    cdata = xml_tree.only_cdata(source)
+    parts = [Written(source.document[slice(*cdata)])] if cdata else _content(source)
+    # An inline element's id must be unique, so ICU branches get no copies of it.
+    translation = translate_message(list(parts), job, repeats_markup=False)
+    if is_unchanged(translation, parts):
+        return source.inner
+    if cdata:
+        return f"<![CDATA[{written(translation, xml_tree.in_cdata)}]]>"
+    return written(translation, xml_tree.escaped)
+
+
+def _content(element: Element) -> list[Part]:
+    return _protected(xml_tree.content(element, xml_tree.text_parts, _inline))
+
+
+def _inline(element: Element) -> list[Part]:
+    attributes = element.attributes
+    is_protected = attributes.get("translate") == "no" or attributes.get("mtype") == "protected"
+    if element.name in ("g", "pc", "mrk") and element.end_tag and not is_protected:
+        if attributes.get("mtype") == "seg":
+            return [Tag(Role.END, element.start_tag), *_content(element), Tag(Role.END, element.end_tag)]
+        return xml_tree.enclosed(element, _content(element))
+    if angular := _ANGULAR_TAG.fullmatch(attributes.get("id", "")):
+        return [Tag(Role.OPEN if angular[1] == "START" else Role.CLOSE, element.raw, angular[2])]
+    if "lb" in (attributes.get("ctype"), attributes.get("subType", "").removeprefix("xlf:")):
+        return [Tag(Role.END, element.raw)]
+    pair = attributes.get("rid") or attributes.get("startRef") or attributes.get("id", "")
+    kind = _Protecting if is_protected and element.name == "sm" else Tag
+    return [kind(_CODE_ROLES.get(element.name, Role.WORD), element.raw, pair)]
+
+
+class _Protecting(Tag):
+    """An <sm translate="no"/>, which holds up to its <em/>."""
+
+
+def _protected(parts: list[Part]) -> list[Part]:
+    result: list[Part] = []
+    remaining = iter(parts)
+    for part in remaining:
+        if isinstance(part, _Protecting):
+            kept: list[Part] = [part]
+            for inner in remaining:
+                kept.append(inner)
+                if isinstance(inner, Tag) and (inner.role, inner.name) == (Role.CLOSE, part.name):
+                    break
+            part = Tag(Role.WORD, written(kept, xml_tree.escaped))
+        result.append(part)
+    return result

@@ -1,0 +1,159 @@
+from io import BytesIO
+from itertools import groupby
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import docx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from latentmt.documents import docx as docx_format
+from latentmt.errors import LatentMTError
+
+NAMESPACE = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml"
+
+
+def saved(document):
+    document.save(stream := BytesIO())
+    return stream.getvalue()
+
+
+def archive(body, footnotes=""):
+    parts = {
+        "document.main": f"<w:document {NAMESPACE}><w:body>{body}</w:body></w:document>",
+        "footnotes": f"<w:footnotes {NAMESPACE}>{footnotes}</w:footnotes>",
+    }
+    listed = "".join(f'<Override PartName="/{name}.xml" ContentType="{TYPE}.{name}+xml"/>' for name in parts)
+    with ZipFile(stream := BytesIO(), "w", ZIP_DEFLATED) as packed:
+        packed.writestr("[Content_Types].xml", f"<Types>{listed}</Types>")
+        for name, text in parts.items():
+            packed.writestr(f"{name}.xml", text)
+    return stream.getvalue()
+
+
+def member(content, name="document.main.xml"):
+    return ZipFile(BytesIO(content)).read(name).decode()
+
+
+def run(text, style=""):
+    return f'<w:r>{style and f"<w:rPr>{style}</w:rPr>"}<w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def field(kind):
+    return f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>'
+
+
+def test_styles_stay_on_their_words_in_the_body_tables_and_headers(translated, reverse):
+    document = docx.Document()
+    paragraph = document.add_paragraph("one tw", "Quote")
+    paragraph.add_run("o ")
+    paragraph.add_run("three").bold = True
+    paragraph.add_run(" four")
+    document.add_table(1, 1).cell(0, 0).text = "a <cell>&"
+    document.sections[0].header.paragraphs[0].text = "a header"
+    source = saved(document)
+    result = translated("a.docx", source, reverse)
+    document = docx.Document(BytesIO(result))
+    assert [(one.text, one.bold) for one in document.paragraphs[0].runs] == [
+        ("four ", None),
+        ("three", True),
+        (" two one", None),
+    ]
+    assert document.paragraphs[0].style.name == "Quote"
+    assert document.tables[0].cell(0, 0).text == "&<cell> a"
+    assert document.sections[0].header.paragraphs[0].text == "header a"
+    assert '<w:lang w:val="de"' in member(result, "word/styles.xml")
+    assert member(result, "word/theme/theme1.xml") == member(source, "word/theme/theme1.xml")
+
+
+LINK = '<w:hyperlink w:anchor="a">{}</w:hyperlink>'
+LINK_FIELD = (
+    field("begin")
+    + "<w:r><w:instrText>HYPERLINK a</w:instrText></w:r>"
+    + field("separate")
+    + "{}"
+    + field("end")
+)
+PAGE = (
+    field("begin")
+    + "<w:r><w:instrText>PAGE</w:instrText></w:r>"
+    + field("separate")
+    + run("iv")
+    + field("end")
+)
+BOOKMARK, TAB = '<w:bookmarkStart w:id="0"/>', "<w:r><w:tab/></w:r>"
+
+
+@pytest.mark.parametrize(
+    ("before", "passages", "after"),
+    [
+        (
+            run("see ") + LINK.format(run("it", "<w:u/>")),
+            ["see «it»"],
+            run("SEE ") + LINK.format(run("IT", "<w:u/>")),
+        ),
+        (
+            run("see ") + LINK_FIELD.format(run("it")),
+            ["see «it»"],
+            run("SEE ") + LINK_FIELD.format(run("IT")),
+        ),
+        (run("page ") + PAGE, ["page ◊"], run("PAGE ") + PAGE),
+        (
+            run("wo") + "<w:proofErr/>" + BOOKMARK + run("rd a", "<w:noProof/>"),
+            ["word· a"],
+            run("WORD") + BOOKMARK + run(" A"),
+        ),
+        (
+            LINK.format(run("a", "<w:b/>") + TAB + run("b", "<w:b/>")),
+            ["a", "b"],
+            LINK.format(run("A", "<w:b/>") + TAB + run("B", "<w:b/>")),
+        ),
+        (
+            run("a") + f"<w:r><w:pict><w:p>{run('box')}</w:p></w:pict></w:r>",
+            ["box", "a"],
+            run("A") + f"<w:r><w:pict><w:p>{run('BOX')}</w:p></w:pict></w:r>",
+        ),
+    ],
+    ids=range(6),
+)
+def test_a_sentence_runs_across_links_fields_and_marks(translated, asked, before, passages, after):
+    assert f"<w:body><w:p>{after}</w:p></w:body>" in member(
+        translated("a.docx", archive(f"<w:p>{before}</w:p>"))
+    )
+    assert asked == [passages]
+
+
+def test_footnotes_are_translated(translated):
+    note = "<w:footnote><w:p><w:r><w:footnoteRef/></w:r>{}</w:p></w:footnote>"
+    assert note.format(run(" A NOTE")) in member(
+        translated("a.docx", archive("", note.format(run(" a note")))), "footnotes.xml"
+    )
+
+
+@settings(max_examples=50, deadline=None, derandomize=True, database=None)
+@given(
+    st.lists(st.tuples(st.text("ab .", min_size=1), st.sampled_from(["", "<w:b/>", "<w:i/>"])), max_size=6)
+)
+def test_text_and_formatting_survive(through, runs):
+    def paragraph(runs):
+        return archive(f"<w:p>{''.join(run(*one) for one in runs)}</w:p>")
+
+    def upper(passages):
+        return [[part.upper() if isinstance(part, str) else part for part in one] for one in passages]
+
+    source = paragraph(runs)
+    assert through("a.docx", source, list) == source
+    joined = [
+        ("".join(text for text, _ in group).upper(), style)
+        for style, group in groupby(runs, lambda one: one[1])
+    ]
+    expected = paragraph(joined) if any(text.strip(" .") for text, _ in runs) else source
+    assert member(through("a.docx", source, upper)) == member(expected)
+
+
+@pytest.mark.parametrize("limit", ["MAX_UNPACKED_BYTES", "MAX_TEXT_BYTES"])
+def test_the_unpacked_size_is_limited(translated, monkeypatch, limit):
+    monkeypatch.setattr(docx_format, limit, 10_000)
+    with pytest.raises(LatentMTError, match="unpacks to over 10,000 bytes"):
+        translated("a.docx", archive(" " * 10_000))
