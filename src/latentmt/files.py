@@ -7,7 +7,7 @@ import re
 import shutil
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BufferedIOBase, BytesIO, TextIOWrapper
 from itertools import chain
 from pathlib import Path
@@ -73,15 +73,6 @@ def read_lines(stream: BufferedIOBase, name: str, encoding: str = "utf-8") -> It
 
     A byte order mark overrides `encoding`. `name` stands for the stream in error messages.
     """
-    return (line.removesuffix("\n").removesuffix("\r") for line in _ended_lines(stream, name, encoding))
-
-
-def decoded(data: bytes, name: str, encoding: str = "utf-8") -> str:
-    """The text with its line endings, and without a byte order mark."""
-    return "".join(_ended_lines(BytesIO(data), name, encoding))
-
-
-def _ended_lines(stream: BufferedIOBase, name: str, encoding: str) -> Iterator[str]:
     fallback = _text_encoding(encoding)
     # A chunk holds one line at most, so that a decoding error is blamed on the right line.
     first = stream.readline(_READ_BYTES)
@@ -102,7 +93,7 @@ def _ended_lines(stream: BufferedIOBase, name: str, encoding: str) -> Iterator[s
         for text in webencodings.iter_decode(chunks, fallback, errors="strict")[0]:
             *lines, pending = (pending + text).split("\n")
             for line in lines:
-                yield checked(line) + "\n"
+                yield checked(line).removesuffix("\r")
                 number += 1
             checked(pending)
     except UnicodeError:
@@ -111,7 +102,16 @@ def _ended_lines(stream: BufferedIOBase, name: str, encoding: str) -> Iterator[s
         )
         raise LatentMTError(f"{name}, line {number}: {cause}") from None
     if pending:
-        yield pending
+        yield pending.removesuffix("\r")
+
+
+def decoded(data: bytes, name: str, encoding: str = "utf-8") -> str:
+    """The text with its line endings, and without a byte order mark."""
+    with suppress(UnicodeError):
+        text = webencodings.decode(data, _text_encoding(encoding), errors="strict")[0]
+        if "\0" not in text:
+            return text
+    return "\n".join(read_lines(BytesIO(data), name, encoding))  # which raises, and names the line
 
 
 def _text_encoding(name: str) -> webencodings.Encoding:

@@ -19,7 +19,7 @@ import yaml
             "a.yaml",
             "a: |+ # words\n\n    §\n      §\n\n    §\n\nb: >2-\n   §\n  §\n\n  §\n# words\nc: '§\n\n  §'",
         ),
-        ("a.properties", "# words\n! words\nwords\\ a\\=b = §\\n\\\n   §\nb:§ \\: {0}\nc §\nwords\n d=\\ §"),
+        ("a.properties", "# words\n! words\nwords\\ a\\=b = §\\n\\\n   §\nb:§ \\: {0}\nc §\nwords\ne=true\n d=\\ §"),
         ("a.strings", '/* "a" = "words"; */\n"words" = "§ \\"%@\\"\\n§"; // words\nwords="§";"words";'),
         (
             "a.xml",

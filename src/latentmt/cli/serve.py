@@ -21,7 +21,7 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the LibreTranslate protocol and a page. LATENTMT_API_KEY sets a key."""
-    require_extra("serve", "Serving", "fastapi", "uvicorn", "py3langid", "python_multipart")
+    require_extra("serve", "Serving", "fastapi", "uvicorn", "httptools", "py3langid", "python_multipart")
     from latentmt.serve.server import run_server
 
     translators = [Translator(model) for model in models] if models else [Translator()]

@@ -1,7 +1,7 @@
 """ICU messages. The words around a plural or select move into each branch, to make it a whole sentence."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from math import prod
@@ -166,9 +166,9 @@ class _Writer:
 def _sentences(nodes: list[_Node]) -> Iterator[list[_Node]]:
     """Sentences are multiplied one by one, and the gaps between them come as sentences too."""
     pieces: list[tuple[bool, _Node]] = []
+    has_choices = any(isinstance(node, _Choice) for node in nodes)
     for node in nodes:
-        is_split = isinstance(node, str) and any(isinstance(other, _Choice) for other in nodes)
-        split = _SENTENCE_GAP.split(node) if is_split else [node]  # type: ignore[arg-type]
+        split: Sequence[_Node] = _SENTENCE_GAP.split(node) if has_choices and isinstance(node, str) else [node]
         pieces += [(index % 2 == 1, piece) for index, piece in enumerate(split)]
     return ([node for _, node in group] for _, group in groupby(pieces, lambda piece: piece[0]))
 

@@ -1,12 +1,13 @@
 """A program's message: its layout, its placeholders and its ICU branches stay."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
-from latentmt.documents.editing import Edit, edited, row_at
+from latentmt.documents.editing import Edit, Lines, edited
 from latentmt.documents.icu import MessageError, has_branches, translate_branches
 from latentmt.documents.inline import Kept, cut, is_unchanged, text_of, translate_parts, unpacked
 from latentmt.documents.job import Job
@@ -27,14 +28,14 @@ class Value(NamedTuple):
 
 
 def translate_values(text: str, values: Iterable[Value], job: Job, other_edits: Iterable[Edit] = ()) -> str:
-    edits = []
+    edits, lines = [], cache(partial(Lines, text))
     for start, end, parts, write in values:
         if not job.is_new(start):
             continue
         try:
             translation = translate_message(parts, job)
         except MessageError as error:
-            job.warn(row_at(text, start), f"this message is not translated, because {error}.")
+            job.warn(bisect_right(lines().starts, start) - 1, f"this message is not translated, because {error}.")
             continue
         if not is_unchanged(translation, parts):
             edits.append(Edit(start, end, write(translation)))

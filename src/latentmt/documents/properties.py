@@ -28,7 +28,8 @@ _FORMAT_ESCAPES = re.compile(f"({_SPECIAL}|'')")
 def render(text: str, job: Job) -> str:
     # Java read these files as Latin-1 until version 9, and escapes work in every version.
     is_ascii = text.isascii()
-    return translate_values(text, (_value(entry, is_ascii) for entry in _entries(text)), job)
+    messages = (entry for entry in _entries(text) if entry["value"].strip() not in ("true", "false"))
+    return translate_values(text, (_value(entry, is_ascii) for entry in messages), job)
 
 
 def outline(text: str) -> Outline:

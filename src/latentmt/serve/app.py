@@ -16,6 +16,7 @@ from fastapi.responses import FileResponse, JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from latentmt.errors import LatentMTError
 from latentmt.serve.downloads import KEPT_MINUTES, Downloads
@@ -48,6 +49,7 @@ _SAFE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
+_EXPECTED = HTTPException, LatentMTError, ClientDisconnect
 _MULTIPART = "multipart/form-data"
 _BODY_TYPES = "application/json", "application/x-www-form-urlencoded", _MULTIPART
 _FAILURES = {
@@ -60,15 +62,17 @@ _FAILURES = {
 }
 
 
-def create_app(service: Service, api_key: str | None, origins: list[str]) -> FastAPI:
-    # FastAPI's documentation pages load scripts from another site.
-    app = FastAPI(title="latentmt", version=version("latentmt"), docs_url=None, redoc_url=None)
+def create_app(service: Service, api_key: str | None, origins: list[str]) -> ASGIApp:
+    app = FastAPI(
+        title="latentmt",
+        version=version("latentmt"),
+        docs_url=None,  # these pages load scripts from another site
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # a trace would hold the query string
+        exception_handlers=dict.fromkeys(_EXPECTED, _failure),
+    )
     lanes, downloads = Lanes(), Downloads()
     batcher = Batcher(partial(_guarded, service.translate_together))
-    if origins:
-        app.add_middleware(
-            CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"]
-        )
 
     @app.post("/translate", response_model=Translated, **_described(TranslateRequest, *_BODY_TYPES))
     async def translate(request: Request) -> Response:
@@ -126,19 +130,26 @@ def create_app(service: Service, api_key: str | None, origins: list[str]) -> Fas
     for path in _PAGE_FILES:
         app.get(path, include_in_schema=False)(page)
 
-    @app.exception_handler(HTTPException)
-    async def refused(_: Request, error: HTTPException) -> Response:
+    async def shortcut(scope: Scope, receive: Receive, send: Send) -> None:
+        """FastAPI's layers take about as long as translating a sentence, so that route goes around them."""
+        if (scope.get("method"), scope.get("path")) != ("POST", "/translate"):
+            return await app(scope, receive, send)
+        request = Request(scope, receive)
+        try:
+            response = await translate(request)
+        except _EXPECTED as error:
+            response = await _failure(request, error)
+        return await response(scope, receive, send)
+
+    if origins:
+        return CORSMiddleware(shortcut, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"])
+    return shortcut
+
+
+async def _failure(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
-
-    @app.exception_handler(LatentMTError)
-    async def mistaken(_: Request, error: LatentMTError) -> Response:
-        return JSONResponse({"error": str(error)}, 400)
-
-    @app.exception_handler(ClientDisconnect)
-    async def abandoned(_: Request, __: ClientDisconnect) -> Response:
-        return Response(status_code=400)  # which nobody is left to read
-
-    return app
+    return JSONResponse({"error": str(error)}, 400)
 
 
 def _described(kind: type[BaseModel], *media_types: str) -> dict[str, Any]:
@@ -159,7 +170,7 @@ def _attachment(filename: str) -> str:
 def _guarded(work: Callable[..., T], *arguments: Any) -> T:
     try:
         return work(*arguments)
-    except (LatentMTError, ClientDisconnect):
+    except _EXPECTED:
         raise
     except Exception as error:
         # Not the error's message, which may quote the user's text.

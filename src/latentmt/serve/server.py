@@ -1,6 +1,7 @@
 """Listening, and stopping cleanly."""
 
 import errno
+import gc
 import signal
 import socket
 import sys
@@ -33,6 +34,7 @@ def run_server(
         server_header=False,
         limit_concurrency=MAX_CONNECTIONS,
     )
+    gc.freeze()  # or each full collection stops the server to walk all that was imported
     with _listening(host, port) as listener:
         shown = f"[{host}]" if ":" in host else host
         # uvicorn raises the signal again once it has stopped, and being stopped is no failure.
