@@ -19,7 +19,10 @@ import yaml
             "a.yaml",
             "a: |+ # words\n\n    §\n      §\n\n    §\n\nb: >2-\n   §\n  §\n\n  §\n# words\nc: '§\n\n  §'",
         ),
-        ("a.properties", "# words\n! words\nwords\\ a\\=b = §\\n\\\n   §\nb:§ \\: {0}\nc §\nwords\ne=true\n d=\\ §"),
+        (
+            "a.properties",
+            "# words\n! words\nwords\\ a\\=b = §\\n\\\n   §\nb:§ \\: {0}\nc §\nwords\ne=true\n d=\\ §",
+        ),
         ("a.strings", '/* "a" = "words"; */\n"words" = "§ \\"%@\\"\\n§"; // words\nwords="§";"words";'),
         (
             "a.xml",
@@ -146,8 +149,9 @@ def test_icu_holds_in_every_format(translated, name, template):
     assert translated(name, template.replace("§", source)) == template.replace("§", expected)
 
 
-def test_too_many_branches_are_not_multiplied(translated):
-    message = " or ".join(f"{{v{number}, select, a {{one}} other {{two}}}}" for number in range(30))
+@pytest.mark.parametrize("branches", ["a {one} other {two}", "other {one}"])
+def test_too_many_branches_are_not_multiplied(translated, branches):
+    message = " or ".join(f"{{v{number}, select, {branches}}}" for number in range(30))
     assert yaml.safe_load(translated("a.yaml", f"'{message}'")) == (
         message.replace("one", "ONE").replace("two", "TWO").replace(" or ", " OR ")
     )

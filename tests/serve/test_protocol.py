@@ -14,10 +14,13 @@ import uvicorn
 from starlette.exceptions import HTTPException
 
 from latentmt import Translator
+from latentmt.backends.backend import Backend
 from latentmt.engines.folder import PACKAGED_MODEL
+from latentmt.engines.protocol import Candidate
 from latentmt.serve import connections, downloads, lanes
 from latentmt.serve.app import _guarded, create_app
 from latentmt.serve.service import Service
+from latentmt.translator import with_backend
 
 QUESTION, ANSWER = "Where is the station?", "Wo ist der Bahnhof?"
 FIELDS = {"q": QUESTION, "source": "en", "target": "de"}
@@ -309,26 +312,27 @@ async def in_process(translator):
 def test_a_long_request_holds_up_nothing_and_stops_when_its_client_has_gone():
     started, gone, calls = threading.Event(), threading.Event(), []
 
-    class Slow(Translator):
-        def translate(self, texts):
-            if QUESTION in texts:
-                calls.append(texts)
-                started.set()
-                gone.wait(30)
-            return texts
+    def stuck_at_first(batch):
+        calls.append(batch)
+        if not started.is_set():
+            started.set()
+            gone.wait(30)
+        return [[Candidate(sentence, 0)] for sentence in batch]
+
+    slow = with_backend(Translator(), Backend(stuck_at_first, batch_pieces=1))
 
     async def leave():
-        async with in_process(Slow()) as (server, connect):
+        async with in_process(slow) as (server, connect):
             _, writer = await connect()
-            writer.write(raw_request(q=[QUESTION] * 2000))
+            writer.write(raw_request(q=f"{QUESTION} " * 2000))
             await asyncio.to_thread(started.wait)
-            assert await is_answered(connect, "a" * lanes.INSTANT_COST)
+            assert await is_answered(connect, QUESTION + " " * lanes.INSTANT_COST)
             writer.close()
             while server.server_state.tasks:
                 await asyncio.sleep(0.01)
             gone.set()
             # The lane has one thread, so this is answered only once the first has ended.
-            assert await is_answered(connect, "a" * lanes.LONG_COST)
+            assert await is_answered(connect, QUESTION + " " * lanes.LONG_COST)
 
     async def is_answered(connect, text):
         reader, writer = await connect()
@@ -336,7 +340,7 @@ def test_a_long_request_holds_up_nothing_and_stops_when_its_client_has_gone():
         return b" 200 " in await reader.readline()
 
     asyncio.run(leave())
-    assert len(calls) == 1
+    assert len(calls) == 3  # one for each request
 
 
 def test_a_connection_that_sends_no_whole_head_is_closed(monkeypatch):

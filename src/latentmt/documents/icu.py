@@ -168,15 +168,17 @@ def _sentences(nodes: list[_Node]) -> Iterator[list[_Node]]:
     pieces: list[tuple[bool, _Node]] = []
     has_choices = any(isinstance(node, _Choice) for node in nodes)
     for node in nodes:
-        split: Sequence[_Node] = _SENTENCE_GAP.split(node) if has_choices and isinstance(node, str) else [node]
+        split: Sequence[_Node] = (
+            _SENTENCE_GAP.split(node) if has_choices and isinstance(node, str) else [node]
+        )
         pieces += [(index % 2 == 1, piece) for index, piece in enumerate(split)]
     return ([node for _, node in group] for _, group in groupby(pieces, lambda piece: piece[0]))
 
 
 def _variants(nodes: list[_Node]) -> int:
-    return prod(
-        sum(_variants(branch) for _, branch in node.branches) for node in nodes if isinstance(node, _Choice)
-    )
+    """A choice of one branch counts as two, as it too makes the message deeper."""
+    choices = (node for node in nodes if isinstance(node, _Choice))
+    return prod(max(2, sum(_variants(branch) for _, branch in choice.branches)) for choice in choices)
 
 
 def _up_to_outer_count(branches: list[list[Part]], choice: _Choice) -> int:

@@ -33,7 +33,7 @@ _ROLES = {"hardbreak": Role.END, "footnote_ref": Role.MARK, "text_special": Role
 _SOFT_BREAK = Written(" ", "\n")
 _HTML_TAG = re.compile(r"<(/?)([A-Za-z][\w-]*)")
 _REFUSED = re.compile(r"""translate=["']?no|notranslate""", re.IGNORECASE)
-_SPACES = re.compile(r"([ \t]*\t[ \t]*)")
+_SPACES = re.compile(r"(\t[ \t]*)")
 _MEANINGFUL = re.compile(r"[\\`*_\[\]<&~$]|!$|#$")
 _BEGINS_A_BLOCK = re.compile(r"(?m)^(\d*)((?<=\d)[.)]|(?<!\d)[-+#>=:|])")
 
@@ -129,7 +129,8 @@ def _raw(token: Token) -> str:
 
 def _image(token: Token, environment: dict[str, Any], job: Job) -> str:
     text = token.meta["text"]
-    translation = translated_inline(text, environment, job, is_block=False) or text
+    is_nested = "![" in text  # which would double the work at each depth
+    translation = text if is_nested else translated_inline(text, environment, job, is_block=False) or text
     token.meta["has_changed"] = translation != text
     return token.meta["raw"] if translation == text else f"![{translation}{token.meta['target']}"
 

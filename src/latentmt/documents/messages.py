@@ -15,7 +15,7 @@ from latentmt.text.passage import Part, Role, Verbatim
 from latentmt.text.syntax import is_positional, placeholders
 
 # Line breaks, tabs and columns of spaces.
-_LAYOUT = re.compile(r"([\x00-\x1f\x85\u2028\u2029][\x00-\x20]*| {3,})")
+_LAYOUT = re.compile(r"([\x00-\r\x85\u2028\u2029][\x00-\r ]*| {3,})")
 
 
 class Value(NamedTuple):
@@ -35,7 +35,9 @@ def translate_values(text: str, values: Iterable[Value], job: Job, other_edits: 
         try:
             translation = translate_message(parts, job)
         except MessageError as error:
-            job.warn(bisect_right(lines().starts, start) - 1, f"this message is not translated, because {error}.")
+            job.warn(
+                bisect_right(lines().starts, start) - 1, f"this message is not translated, because {error}."
+            )
             continue
         if not is_unchanged(translation, parts):
             edits.append(Edit(start, end, write(translation)))

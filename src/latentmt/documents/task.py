@@ -1,10 +1,10 @@
 """Translating the content of one file after another with the same translator and options."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from io import BufferedIOBase
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 from latentmt.documents.formats import TEXT, Format
 from latentmt.errors import LatentMTError
@@ -12,11 +12,8 @@ from latentmt.files import read_batches
 from latentmt.text.passage import Passage
 from latentmt.translator import Options, Translation, Translator, translate_passages
 
-T = TypeVar("T")
-R = TypeVar("R")
 MAX_DOCUMENT_BYTES = 20_000_000
 MAX_ARCHIVE_BYTES = 200_000_000  # pictures make these large
-_STEP = 256  # texts between two calls of a checkpoint
 
 
 @dataclass
@@ -25,7 +22,6 @@ class Task:
     options: Options = field(default_factory=Options)
     encoding: str | None = None
     as_json: bool = False
-    checkpoint: Callable[[], None] = lambda: None  # raises to stop the work
     foreign: int = 0  # counts the lines and passages that were left as they are, being in another language
 
     def run(
@@ -63,20 +59,9 @@ class Task:
         return map(_json, results)
 
     def _passages(self, passages: list[Passage]) -> list[Passage]:
-        def translate(some: Sequence[Passage]) -> list[Passage]:
-            results = translate_passages(self.translator, some, **self.options)
-            self.foreign += sum(result.foreign for result in results)
-            return [result.parts for result in results]
-
-        return in_steps(translate, passages, self.checkpoint)
-
-
-def in_steps(work: Callable[[list[T]], list[R]], items: list[T], checkpoint: Callable[[], None]) -> list[R]:
-    results: list[R] = []
-    for at in range(0, len(items), _STEP):
-        checkpoint()
-        results += work(items[at : at + _STEP])
-    return results
+        results = translate_passages(self.translator, passages, **self.options)
+        self.foreign += sum(result.foreign for result in results)
+        return [result.parts for result in results]
 
 
 def _whole(source: BufferedIOBase, kind: Format, name: str) -> bytes:

@@ -142,7 +142,9 @@ def create_app(service: Service, api_key: str | None, origins: list[str]) -> ASG
         return await response(scope, receive, send)
 
     if origins:
-        return CORSMiddleware(shortcut, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"])
+        return CORSMiddleware(
+            shortcut, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"]
+        )
     return shortcut
 
 

@@ -1,14 +1,16 @@
 """What the protocol's requests mean, apart from HTTP."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import lru_cache
 from io import BytesIO
-from itertools import islice
 from pathlib import PurePosixPath
 
+from latentmt.backends.backend import Found
 from latentmt.documents.document import sample_text
 from latentmt.documents.formats import EXTENSIONS, FORMATS, format_of
-from latentmt.documents.task import Task, in_steps
+from latentmt.documents.task import Task
+from latentmt.engines.protocol import Pieces
 from latentmt.errors import LatentMTError
 from latentmt.serve.detection import Detector
 from latentmt.serve.downloads import Download
@@ -25,7 +27,7 @@ from latentmt.serve.messages import (
     TranslateRequest,
 )
 from latentmt.text.languages import closest_labels, language_name, same_language
-from latentmt.translator import Translator
+from latentmt.translator import Translator, with_backend
 
 MAX_CHARACTERS = 200_000
 MAX_CHARACTERS_WITH_ALTERNATIVES = 5_000
@@ -80,8 +82,7 @@ class Service:
     def detect(
         self, request: DetectRequest, checkpoint: Checkpoint
     ) -> list[Detection] | list[list[Detection]]:
-        ranked = in_steps(lambda texts: [*map(self._detector.rank, texts)], request.texts, checkpoint)
-        return request.shaped(ranked)
+        return request.shaped(self._ranked(request.texts, checkpoint))
 
     def translate_together(self, requests: list[TranslateRequest]) -> list[Translated]:
         """Short requests for plain text, with a source named and no alternatives."""
@@ -97,31 +98,25 @@ class Service:
         ]
 
     def translate(self, request: TranslateRequest, checkpoint: Checkpoint) -> Translated:
-        rankings = []
-        if request.source == "auto":
-            rankings = in_steps(lambda texts: [*map(self._detector.rank, texts)], request.texts, checkpoint)
-        sources = [self._source(ranked, request.target) for ranked in rankings]
-        jobs = [
-            (self.translator(source, request.target), text)
-            for source, text in zip(
-                sources or [request.source] * len(request.texts), request.texts, strict=True
-            )
-        ]
-        if request.format == "html":
-            results = [_html(translator, text, checkpoint) for translator, text in jobs]
-        else:
-            results = _plain(jobs, checkpoint)
+        texts = request.texts
+        rankings = self._ranked(texts, checkpoint) if request.source == "auto" else []
+        sources = [self._source(ranked, request.target) for ranked in rankings] or [request.source] * len(
+            texts
+        )
+        translators = {
+            one: _stoppable(self.translator(one, request.target), checkpoint) for one in set(sources)
+        }
+        jobs = [(translators[source], text) for source, text in zip(sources, texts, strict=True)]
+        results = [_html(*job) for job in jobs] if request.format == "html" else _plain(jobs)
         answer = Translated(translatedText=request.shaped(results))
-        if request.alternatives:
+        if count := request.alternatives:
             others = []
             for (translator, text), best in zip(jobs, results, strict=True):
                 checkpoint()
                 found = (
-                    _alternatives(translator, text, request.alternatives)
-                    if translator and request.format == "text"
-                    else []
+                    _alternatives(translator, text, count) if translator and request.format == "text" else []
                 )
-                others.append([other for other in found if other != best][: request.alternatives])
+                others.append([other for other in found if other != best][:count])
             answer.alternatives = request.shaped(others)
         if rankings:
             answer.detectedLanguage = request.shaped([ranked[0] for ranked in rankings])
@@ -135,11 +130,18 @@ class Service:
         if source == "auto":
             text = sample_text(content, kind, _FILE, request.target)
             source = self._source(self._detector.rank(text), request.target)
-        if translator := self.translator(source, request.target):
+        if translator := _stoppable(self.translator(source, request.target), checkpoint):
             output = BytesIO()
-            Task(translator, checkpoint=checkpoint).run(BytesIO(content), output, kind, _FILE)
+            Task(translator).run(BytesIO(content), output, kind, _FILE)
             content = output.getvalue()
         return Download(f"{path.stem}.{request.target}{path.suffix}", content)
+
+    def _ranked(self, texts: list[str], checkpoint: Checkpoint) -> list[list[Detection]]:
+        rankings = []
+        for text in texts:
+            checkpoint()
+            rankings.append(self._detector.rank(text))
+        return rankings
 
     def _source(self, ranked: list[Detection], target: str) -> str:
         """The likeliest language that leads to the target. Its translator leaves other languages alone."""
@@ -162,23 +164,32 @@ class Service:
         raise LatentMTError(f"{source} to {target} is not supported. This server translates {pairs}.")
 
 
-def _plain(jobs: list[tuple[Translator | None, str]], checkpoint: Checkpoint = lambda: None) -> list[str]:
-    """Each translator gets all its lines together, which is faster than one by one."""
-    lines: dict[Translator | None, list[str]] = defaultdict(list)
+def _stoppable(translator: Translator | None, checkpoint: Checkpoint) -> Translator | None:
+    """The same translator, which passes the checkpoint before each batch of sentences."""
+    if translator is None:
+        return None
+    backend = translator._default.backend
+
+    def translate(batch: list[Pieces]) -> Found:
+        checkpoint()
+        return backend.translate(batch)
+
+    return with_backend(translator, replace(backend, translate=translate))
+
+
+def _plain(jobs: list[tuple[Translator | None, str]]) -> list[str]:
+    """Each translator gets all its texts together, which is faster than one by one."""
+    texts: dict[Translator | None, list[str]] = defaultdict(list)
     for translator, text in jobs:
-        lines[translator] += text.split("\n")
-    results = {
-        translator: iter(in_steps(translator.translate, own, checkpoint) if translator else own)
-        for translator, own in lines.items()
-    }
-    return ["\n".join(islice(results[translator], text.count("\n") + 1)) for translator, text in jobs]
+        texts[translator].append(text)
+    results = {one: iter(one.translate(own) if one else own) for one, own in texts.items()}
+    return [next(results[translator]) for translator, _ in jobs]
 
 
-def _html(translator: Translator | None, text: str, checkpoint: Checkpoint) -> str:
+def _html(translator: Translator | None, text: str) -> str:
     if translator is None:
         return text
-    task = Task(translator, encoding="utf-8", checkpoint=checkpoint)
-    return task.document(text.encode(), FORMATS["html"], "The HTML").decode()
+    return Task(translator, encoding="utf-8").document(text.encode(), FORMATS["html"], "The HTML").decode()
 
 
 def _alternatives(translator: Translator, text: str, count: int) -> list[str]:
