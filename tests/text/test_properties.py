@@ -123,6 +123,15 @@ def test_any_line_gives_sentences_that_the_model_can_take(models):
         assert output.count("\t") == text.count("\t") and bool(output.strip()) == bool(text.strip()), text
 
 
+def test_the_short_way_for_plain_sentences_gives_what_the_long_way_does(model):
+    rng = random.Random(0)
+    words = "we like the dog's I I'm Tom Tom’s Germany Bill May well-known zorp Okonkwo US OK it, THE café -".split()
+    for _ in range(1500):
+        text = " ".join(rng.choices(words, k=rng.randint(1, 4))) + rng.choice(["", ".", "?"])
+        text = rng.choice([text, text[0].upper() + text[1:]])
+        assert model.sees(text) == model.sees([text, ""]), text
+
+
 def test_training_sees_the_same_spans_as_translating(model):
     rng = random.Random(0)
     for _ in range(300):

@@ -1,10 +1,14 @@
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import sentencepiece
 
-from latentmt.text.symbols import SYMBOLS
+from latentmt.engines.folder import ModelFolder
+from latentmt.text.subwords import BLANK, END
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from([*"the dog. ,犬", " the ", "window", *SYMBOLS[:2]])).map("".join))
-def test_encoding_in_bulk_gives_the_same_pieces(subwords, text):
-    assert subwords.bulk_encoder()(text) == subwords.encode(text)
+def test_going_word_by_word_gives_what_the_library_does():
+    folder = ModelFolder(None)
+    subwords = folder.subwords()
+    library = sentencepiece.SentencePieceProcessor(str(folder.file("subwords.model")))
+    for text in ("We like  größere Äpfel, don't we?", "\ue004 a\ue014b (猫) 12", ""):
+        pieces = subwords.encode(text)
+        assert pieces == library.encode(text)
+        assert subwords.decode([BLANK, *pieces, END]) == library.decode([BLANK, *pieces, END])

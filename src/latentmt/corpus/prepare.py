@@ -58,7 +58,7 @@ def prepare_corpus(
     validation_keys = {_source_key(pair.source) for pair in marked_validation}
     if holding_out:
         sample = [pair for pair in sample if _source_key(pair.source) not in validation_keys]
-    encode = _make_vocabulary(folder, sample, vocabulary, threads).bulk_encoder()
+    encode = _make_vocabulary(folder, sample, vocabulary, threads).encode
     slot_maker = SlotMaker([pair[:2] for pair in sample])
     del sample
     counts: Counter[str] = Counter()

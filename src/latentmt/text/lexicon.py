@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from latentmt.text.subwords import Subwords
+from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Subwords
 
 _MAX_WORDS = 30_000
 _MAX_COUNTED = 1_000_000
@@ -46,7 +46,7 @@ def learn_casing(sentences: Iterable[str]) -> str:
 class Lexicon:
     def __init__(self, path: Path, subwords: Subwords) -> None:
         self._path, self._subwords = path, subwords
-        self._plain_words: set[str] = set()  # grows to the size of the lexicon at most
+        self._plain_words: set[str] = set()  # twice the lexicon at most
 
     @cached_property
     def forms(self) -> frozenset[str]:
@@ -60,34 +60,42 @@ class Lexicon:
         return ""
 
     def is_rare(self, word: str) -> bool:
-        return len(self._subwords.encode(word)) >= (_RARE_PIECES if self.usual(word) else 2)
+        return len(self._subwords.encode(word[: _RARE_PIECES * MAX_PIECE_CHARACTERS])) >= (
+            _RARE_PIECES if self.usual(word) else 2
+        )
+
+    def _is_familiar(self, form: str) -> bool:
+        return form.islower() or form[:2] == "I'" or (form.capitalize() == form and not self.is_rare(form))
 
     def is_plain(self, line: str) -> bool:
-        """Whether a line is one sentence of familiar words in their usual case, and commas."""
+        """Whether a line is one sentence that the model can take as it is: words and commas, and no name."""
         words = (line[:-1] if line[-1:] in ".?!" else line).replace(", ", " ").split(" ")
-        if words[0] not in self._plain_words and words[0][1:] == words[0][1:].lower():
-            words[0] = lower if (lower := words[0].lower()) in self.forms else words[0]
+        if words[0][1:] == words[0][1:].lower() and words[0].lower() in self.forms:
+            words[0] = words[0].lower()
         if self._plain_words.issuperset(words):
             return True
+        unknown = 0
         for word in words:
-            if word not in self.forms or not (
-                word.islower() or (word.istitle() and not self.is_rare(word)) or word.partition("'")[0] == "I"
-            ):
+            stem = word.removesuffix("'s")
+            if stem in self.forms and self._is_familiar(stem):
+                self._plain_words.add(word)
+            elif re.fullmatch(r"[a-z]+(?:-[a-z]+)*", stem):
+                unknown += sum(part not in self.forms for part in stem.split("-"))
+            else:
                 return False
-            self._plain_words.add(word)
-        return True
+        return unknown < 2  # more could be another language
 
     def is_foreign(self, words: list[str]) -> bool:
         """Whether the words are of another language.
 
         A long word may be rare and a capitalised one a name, but a language has few short words.
         """
-        cased = [word for word in words if word.lower() != word.upper()]
-        unknown = [word for word in cased if not self.usual(word)]
-        if len(cased) < 3 or len(unknown) < 2 or len(self.forms) < _ENOUGH_WORDS:
+        unknown = [word for word in words if word not in self.forms and not self.usual(word)]
+        unknown = [word for word in unknown if word.lower() != word.upper()]
+        if len(words) < 3 or len(unknown) < 2 or len(self.forms) < _ENOUGH_WORDS:
             return False
-        evidence = -sum(self.usual(word).islower() for word in cased)
+        evidence = -sum(self.usual(word).islower() for word in words)
         for word in unknown:
-            is_short = len(word) <= _SHORT_WORD and (word.islower() or word is cased[0])
+            is_short = len(word) <= _SHORT_WORD and (word.islower() or word is words[0])
             evidence += 4 if is_short else 2 if word.islower() else 1
         return evidence > 4 and any(map(str.islower, unknown))

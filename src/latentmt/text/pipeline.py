@@ -9,7 +9,7 @@ from latentmt.text.glossary import Glossary
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.passage import Passage
 from latentmt.text.prepared import PreparedLine, Segment, with_stop
-from latentmt.text.subwords import UNKNOWN, Subwords
+from latentmt.text.subwords import MAX_PIECE_CHARACTERS, UNKNOWN, Subwords
 
 if TYPE_CHECKING:
     from latentmt.text.segmenting import Segmenter
@@ -43,8 +43,9 @@ class TextPipeline:
             if len(text) != 1 or not isinstance(text[0], str):
                 return self._segmenter.prepare(text, glossary, numbers == "local")
             text = text[0]
-        if glossary is None and self._lexicon.is_plain(text):
-            pieces = self._subwords.encode(with_stop(text))
+        is_short = len(text) <= self._max_pieces * MAX_PIECE_CHARACTERS
+        if glossary is None and is_short and self._lexicon.is_plain(plain := text.replace("’", "'")):
+            pieces = self._subwords.encode(with_stop(plain))
             if len(pieces) <= self._max_pieces and UNKNOWN not in pieces:
                 return PreparedLine(self._subwords, [Segment(pieces, text[-1])])
         return self._segmenter.prepare([text], glossary, numbers == "local")

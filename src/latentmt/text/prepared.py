@@ -22,7 +22,8 @@ class Candidate(Protocol):
     def pieces(self) -> list[int]: ...
 
 
-class Output(NamedTuple):
+@dataclass(slots=True)
+class Output:
     """One candidate for a segment, repaired if it had faults."""
 
     items: "list[Item]"
@@ -89,15 +90,16 @@ class PreparedLine:
 
         Takes from `found` only as many lists of candidates as it has sentences.
         """
-        chosen = []
+        chosen: list[tuple[int, Output]] = []
         for segment, candidates in zip(self._segments, found, strict=False):
-            tried = []
             for rank, candidate in enumerate(candidates):
                 output = segment.output(candidate.pieces, self._subwords)
-                tried.append((rank, output))
+                if not rank:
+                    chosen.append((rank, output))
+                elif output.faults < chosen[-1][1].faults:
+                    chosen[-1] = rank, output
                 if not output.faults:
                     break
-            chosen.append(min(tried, key=lambda one: one[1].faults) if rank else tried[0])
         return chosen
 
     def restore(self, outputs: list[list[int]]) -> tuple[str, int]:

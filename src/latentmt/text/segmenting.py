@@ -15,7 +15,7 @@ from latentmt.text.prepared import PreparedLine, Segment, with_stop
 from latentmt.text.scanning import find_spans, flattened, masked
 from latentmt.text.sentences import LIST_MARKS, middle, peel, sentence_ends
 from latentmt.text.spans import TERM, Item, Masked, Span
-from latentmt.text.subwords import Subwords
+from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Subwords
 from latentmt.text.symbols import NUMBER_KINDS, Kind
 from latentmt.text.words import WordReader
 
@@ -23,7 +23,6 @@ _LETTER = re.compile(r"[^\W\d_]")
 _DASH = re.compile(
     r"(?<=[A-Za-z]) ?— ?(?=[A-Za-z])"
 )  # corpora have few, and models swallow the words at them
-_MAX_PIECE_CHARACTERS = 16  # SentencePiece's limit
 _WIDE_STOPS = "。！？｡；：、，"
 
 
@@ -98,7 +97,7 @@ class Segmenter:
 
     def _segment(self, core: Masked, capitals: bool) -> Segment | None:
         """None if the text is too long for the model."""
-        if len(core.text) > self._max_pieces * _MAX_PIECE_CHARACTERS or len(core.spans) > self._max_pieces:
+        if len(core.text) > self._max_pieces * MAX_PIECE_CHARACTERS or len(core.spans) > self._max_pieces:
             return None
         slots = Slots(core, self._words.alphabet) if core.spans else None
         shown = _DASH.sub(" - ", slots.shown if slots else normalise(core.text))

@@ -1,9 +1,8 @@
 """The joint SentencePiece vocabulary."""
 
 import io
-from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
-from itertools import chain
+from collections.abc import Iterable
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import sentencepiece
@@ -13,7 +12,8 @@ from latentmt.text.symbols import SYMBOLS
 
 PAD, UNKNOWN, START, END, BLANK, MASK = range(6)
 SLOT_PIECES = range(MASK + 1, MASK + 1 + len(SYMBOLS))
-_REMEMBERED_WORDS = 200_000
+MAX_PIECE_CHARACTERS = 16  # SentencePiece's limit
+_REMEMBERED_WORDS = 100_000
 
 
 class Subwords:
@@ -21,6 +21,9 @@ class Subwords:
 
     def __init__(self, path: Path) -> None:
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=path.read_bytes())
+        # No piece crosses a space, and a look-up costs far less than a call of the library.
+        self._encode_word = lru_cache(_REMEMBERED_WORDS)(self._processor.encode)
+        self._decode_piece = cache(self._text_of)
 
     def __len__(self) -> int:
         return len(self._processor)
@@ -30,15 +33,13 @@ class Subwords:
         return self._processor.id_to_piece(list(range(len(self))))
 
     def encode(self, text: str) -> list[int]:
-        return self._processor.encode(text)
-
-    def bulk_encoder(self) -> Callable[[str], list[int]]:
-        """As `encode`, and faster on a corpus: no piece crosses a space, so each word is cut only once."""
-        encode_word = lru_cache(_REMEMBERED_WORDS)(self.encode)
-        return lambda text: list(chain.from_iterable(map(encode_word, text.split(" "))))
+        return [piece for word in text.split(" ") for piece in self._encode_word(word)]
 
     def decode(self, pieces: list[int]) -> str:
-        return self._processor.decode(pieces)
+        return "".join(map(self._decode_piece, pieces)).removeprefix(" ")
+
+    def _text_of(self, piece: int) -> str:
+        return self._processor.id_to_piece(int(piece)).replace("▁", " ") if piece > MASK else ""
 
 
 def train_subwords(sentences: Iterable[str], size: int, threads: int) -> bytes:

@@ -12,7 +12,7 @@ from latentmt.text.symbols import MARKS, OPENS, SYMBOLS, Kind
 
 _ENDING = r"['’](?i:[sdm]|ll|re|ve)\b"
 _WORD = re.compile(
-    rf"(?P<space>\s*+)(?P<stem>(?:{TYPED_WORD})(?:(?<=\w)(?!{_ENDING})['’][^\W\d_]++)*+)(?P<ending>{_ENDING}|)"
+    rf"(?P<stem>(?:{TYPED_WORD})(?:(?<=\w)(?!{_ENDING})['’][^\W\d_]++)*+)(?P<ending>{_ENDING}|)"
 )
 _SENTENCE_START = re.compile(rf"(?:^|[.?!:]\s|,\s(?=[{OPENS}]))[-–—¿¡.…\s{OPENS}{MARKS}]{{0,8}}\Z")
 _ACCESS_KEY = re.compile(r"([^\W\d_]*+)([_&])([^\W\d_]++(?:['’-][^\W\d_]++)*+)")
@@ -37,8 +37,8 @@ class WordReader:
     def read(self, sentence: Masked) -> tuple[Masked, bool] | None:
         """The sentence for the model, and whether it was in capitals. None if it is in another language."""
         text, spans = sentence.text, iter(sentence.spans)
-        matches = list(_WORD.finditer(text.rstrip()))
-        tokens = [normalise(match["stem"]) for match in matches]
+        matches = list(_WORD.finditer(text))
+        tokens = [stem if (stem := match["stem"]).isascii() else normalise(stem) for match in matches]
         words = [token for token in tokens if token[:1].isalpha()]
         letters = "".join(words)
         # But for the odd letter, as in 1980s.
@@ -51,12 +51,13 @@ class WordReader:
         significant = [word[0] for word in words if word not in _LOWER_IN_TITLES]
         is_title = capitals or (len(significant) > 1 and all(map(str.isupper, significant)))
         items: list[Item] = []
+        position = 0
         for at, (match, token) in enumerate(zip(matches, tokens, strict=True)):
-            typed, is_name = match["stem"], False
+            if token.islower() and self.alphabet.issuperset(token):
+                continue
+            typed, start, is_name = match["stem"], match.start(), False
             if token[:1].isupper():
-                is_first = bool(
-                    _SENTENCE_START.search(text, max(0, match.start("stem") - 12), match.start("stem"))
-                )
+                is_first = bool(_SENTENCE_START.search(text, max(0, start - 12), start))
                 is_name = self._is_name(tokens, at, is_first, is_title, capitals)
                 token = self._recased(token, is_first, is_title, capitals)
             if typed in SYMBOLS:
@@ -67,8 +68,9 @@ class WordReader:
                 )
             else:
                 item = token if token[:1].isalpha() else typed
-            items += match["space"], item, normalise(match["ending"]).lower()
-        return Masked.of([*items, text[matches[-1].end() :]]).joined(), capitals
+            items += text[position:start], item, match["ending"].lower()
+            position = match.end()
+        return Masked.of([*items, text[position:]]).joined(), capitals
 
     def _recased(self, word: str, is_first: bool, is_title: bool, capitals: bool) -> str:
         if word.isupper() and not capitals:  # two capitals are more often an acronym (US, IT) than a shout
