@@ -30,7 +30,7 @@ EXAMPLES = {
         *["%s", "%1$s", "%author", "%tH", ":count", "{0}", "{}", "{{ limit }}", "${HOME}", "$PATH", "%TEMP%"],
         *["$t(a.b)", '$t(a, {"n": 1})', "$(ls -l)", "<%= x %>", "{n, x, one {a}}", "{0}px", "{file}.txt"],
         *["550e8400-e29b-41d4-a716-446655440000", "MP3", "v2.10.1", "max_size", "__init__", "*args", "@anna"],
-        *["getUserName", "List<String>", "items[0]", "print(a, b)", "x = 5", "AT&T", "[name]", "<Enter>"],
+        *["getUserName", "List<String>", "items[0]", "print(a, b)", "x = 5", "AT&T", "<code>rm all</code>", "[name]", "<Enter>"],
         *["<b>/usr/local/bin</b>", "**/var/log/x**", '"%s"', "<input disabled checked>", "Иван Петров", "雪"],
     ],
     "M": [

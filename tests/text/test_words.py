@@ -53,6 +53,7 @@ def test_german_nouns_are_not_names(small):
         "Je voudrais réserver une table pour demain\xa0soir !",
         "Ich habe heute keine Zeit für „dich“.",
         "¿Dónde está la estación de tren?",
+        "Le chat est sur la table.",
         "Привет, как дела?",
         "猫が好きです。",
     ],
@@ -63,7 +64,7 @@ def test_another_language_is_left_as_typed(model, text):
     assert model.sees(f"I like it. {text} We do not.") == ["I like it.", "We do not."]
 
 
-@pytest.mark.parametrize("text", ["Okonkwo photobombed Nakamura.", "Deserialize the protobuf payloads."])
+@pytest.mark.parametrize("text", ["Okonkwo photobombed Nakamura.", "Deserialize the protobuf payloads.", "lol that was sooo good omg"])
 def test_rare_words_do_not_make_another_language(model, text):
     assert not model.prepare(text).foreign
 

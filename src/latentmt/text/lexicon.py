@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from latentmt.text.languages import base_code
 from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Subwords
 
 _MAX_WORDS = 30_000
@@ -13,6 +14,8 @@ _MAX_COUNTED = 1_000_000
 _WORD = r"[^\W\d_]+(?:'[^\W\d_]+)*"
 _ENOUGH_WORDS = 5000  # a smaller lexicon lacks too much of its own language to tell another by it
 _SHORT_WORD = 4
+# Names and quotations bring these into any English corpus, where they would hide their own languages.
+_NOT_ENGLISH = "au ce das del der des di du el en es est et il je le les los ne pas se sur tu und y zu"
 _RARE_PIECES = 3  # a name that takes so many was too rare in training for the model to spell it
 
 
@@ -44,13 +47,14 @@ def learn_casing(sentences: Iterable[str]) -> str:
 
 
 class Lexicon:
-    def __init__(self, path: Path, subwords: Subwords) -> None:
-        self._path, self._subwords = path, subwords
+    def __init__(self, path: Path, subwords: Subwords, language: str) -> None:
+        self._path, self._subwords, self._language = path, subwords, language
         self._plain_words: set[str] = set()  # twice the lexicon at most
 
     @cached_property
     def forms(self) -> frozenset[str]:
-        return frozenset(self._path.read_text(encoding="utf-8").split())
+        strays = f"{_NOT_ENGLISH} {_NOT_ENGLISH.title()}" if base_code(self._language) == "en" else ""
+        return frozenset(self._path.read_text(encoding="utf-8").split()).difference(strays.split())
 
     def usual(self, word: str) -> str:
         """The word as it is written in mid-sentence, or "" if it is not known."""
@@ -94,7 +98,8 @@ class Lexicon:
         unknown = [word for word in unknown if word.lower() != word.upper()]
         if len(words) < 3 or len(unknown) < 2 or len(self.forms) < _ENOUGH_WORDS:
             return False
-        evidence = -sum(self.usual(word).islower() for word in words)
+        known = sum(self.usual(word).islower() for word in words)
+        evidence = -known if known < len(unknown) else -4 * known  # chat has short words of its own
         for word in unknown:
             is_short = len(word) <= _SHORT_WORD and (word.islower() or word is words[0])
             evidence += 4 if is_short else 2 if word.islower() else 1

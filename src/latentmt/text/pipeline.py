@@ -21,7 +21,8 @@ class TextPipeline:
     def __init__(
         self, subwords: Subwords, casing: Path, source_language: str, target_language: str, max_pieces: int
     ) -> None:
-        self._subwords, self._lexicon, self._max_pieces = subwords, Lexicon(casing, subwords), max_pieces
+        self._subwords, self._max_pieces = subwords, max_pieces
+        self._lexicon = Lexicon(casing, subwords, source_language)
         self._languages = source_language, target_language
 
     @cached_property

@@ -166,7 +166,7 @@ def _nesting(spans: list[Span]) -> object:
 
 
 def _fill_empty_pairs(tokens: list[Token]) -> set[Slot]:
-    """Stretch a pair that holds nothing over the word beside it. Returns the slots that moved."""
+    """Stretch a pair that holds nothing over the word beside it. Returns the openings of those pairs."""
     moved = set()
     for opening in [token for token in tokens if isinstance(token, Slot) and token.span.kind is Kind.OPEN]:
         start = tokens.index(opening)
@@ -174,12 +174,12 @@ def _fill_empty_pairs(tokens: list[Token]) -> set[Slot]:
         closing = tokens[end] if end < len(tokens) else None
         if not (isinstance(closing, Slot) and closing.span is opening.span.partner):
             continue
-        for tag, index, step in ((closing, end, 1), (opening, start, -1)):
+        for index, step in ((end, 1), (start, -1)):
             word = _beyond_spaces(tokens, index, step)
             if 0 <= word < len(tokens) and isinstance(tokens[word], str) and _is_word(tokens[word]):
                 tokens.insert(word, tokens.pop(index))
-                moved.add(tag)
                 break
+        moved.add(opening)
     return moved
 
 

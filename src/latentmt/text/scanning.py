@@ -27,6 +27,9 @@ _OPENERS, _CLOSERS = f"(¿¡{_QUOTES}", f".,;:!?){_QUOTES}։؟،؛۔।॥።"
 _LETTERS = rf"(?:[^\W\d_]|[{ACCENTS}{INVISIBLE}])++"
 _WORD = rf"{_LETTERS}(?:(?:['’´‐‑–-]|\.\.\.){_LETTERS})*+-?"
 
+_PLAIN = re.compile(
+    r"(?:[A-Z]*+[a-zß-öø-ÿ]*+(?<=\w)(?:['-][a-z]++)*+(?:,? |[.?!]?\Z))++"
+)  # only to save time
 _LISTED = re.compile("|".join(f"(?P<{family}>{pattern})" for family, pattern in LISTED.items()))
 _MAY_BE_LISTED = re.compile(r"[^\w\s.,?!'\"’-]|[\t_]|--")
 _TOKEN = re.compile(rf"(?:://[^\s—…\u3001-\u30ff\uff01-\uff9f]*+|[^\s—…{UNSPACED}])++")
@@ -41,7 +44,7 @@ _NOT_WORDS = re.compile(rf"[a-z][A-Z]|{_PLACEHOLDER}\w\w?\b")
 _ONLY_PUNCTUATION = re.compile(
     rf"[{_OPENERS}]*+(?:\.\.\.|[?!]{{1,3}}|\.?[,;:]?|[^ -~])[){_QUOTES}]*+[.,;:?!]?"
 )
-_COUNTED = re.compile(rf"({FIGURES})(?:st|nd|rd|th|(?<=\d{{3}}0)s|(?:-[^\W\d_A-Z]{{3,}}+)++)")
+_COUNTED = re.compile(rf"({FIGURES})(?:st|nd|rd|th|(?<=\d{{3}}0)s|(?<=\d0)ern?|(?:-[^\W\d_A-Z]{{3,}}+)++)")
 _UNIT = re.compile(UNIT)
 _PUNCTUATION = re.compile(r"[\"“”„«»()（）「」『』]|['‘’‚‹›](?:(?<!\w.)(?!s\b)|(?!\w))")
 _LINK = re.compile(r"\[[^\[\]]++\][(\[]")
@@ -70,6 +73,8 @@ def flattened(passage: Passage) -> tuple[str, list[Span]]:
 
 def find_spans(line: str, given: Sequence[Span] = ()) -> list[Span]:
     """The spans of a line as it was typed, in order. Those that a document has `given` are among them."""
+    if _PLAIN.fullmatch(line):
+        return []
     listed = [(span, _APART) for span in given]
     if _MAY_BE_LISTED.search(line):
         listed += _listed(line, given)
@@ -140,7 +145,7 @@ def _listed(line: str, given: Sequence[Span]) -> Iterator[tuple[Span, str]]:
             not span.partner
             and before
             and not after.isalpha()
-            and re.fullmatch(r"<[A-Za-z][\w -]*(?<!<br)>", span.text)
+            and re.fullmatch(r"<\w[\w -]*(?<!<br)>", span.text)
         ):
             blank = _NO_WORD  # a tag that stands for a thing: "Press <Enter>", "List<String>"
         yield span, blank

@@ -16,6 +16,7 @@ _WORD = re.compile(
 )
 _SENTENCE_START = re.compile(rf"(?:^|[.?!:]\s|,\s(?=[{OPENS}]))[-–—¿¡.…\s{OPENS}{MARKS}]{{0,8}}\Z")
 _ACCESS_KEY = re.compile(r"([^\W\d_]*+)([_&])([^\W\d_]++(?:['’-][^\W\d_]++)*+)")
+_PLURAL = re.compile(r"([^\W\d_]{3,}+)\((e?s|r?en)\)")
 _SENTENCE_END = re.compile(r"(?<!\.)[.!](?!\.)")
 _CAPITALISE_NOUNS = ("de", "lb")
 _TITLES = frozenset({"Mr", "Mrs", "Ms", "Dr", "Prof", "Herr", "Herrn", "Frau"})
@@ -114,8 +115,8 @@ class WordReader:
         items: list[Item] = []
         for item in line.items():
             typed = item.text if isinstance(item, Span) and not item.is_markup and item.mask != TERM else ""
-            if typed.endswith("(s)") and self._lexicon.usual(plural := typed[:-3] + "s").islower():
-                items.append(plural)
+            if (plural := _PLURAL.fullmatch(typed)) and self._lexicon.usual(plural[1] + plural[2]).islower():
+                items.append(plural[1] + plural[2])
             elif is_label and (key := _ACCESS_KEY.fullmatch(typed)) and self._is_key(key[1], key[3]):
                 items += Span(Kind.OPEN, [key[2]], mask=KEY), key[1] + key[3]
             else:
