@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from latentmt import LatentMTError, Translator, translate_file
 from latentmt.backends.backend import Backend
+from latentmt.engines.folder import ModelFolder
 from latentmt.engines.protocol import Candidate
 from latentmt.text.passage import Markup, Role
 from latentmt.translator import translate_passages, with_backend
@@ -96,14 +97,26 @@ def test_hard_text(translator, shared):
 
 def test_a_candidate_that_fails_the_checks_gives_way_to_the_next(translator):
     def lossy_first(sentences):
-        return [
-            [Candidate(one[:2], -0.1), Candidate(one, -0.2), Candidate(one[1:], -0.3)] for one in sentences
-        ]
+        return [[Candidate(one[:2], -1), Candidate(one, -2), Candidate(one[1:], -3)] for one in sentences]
 
     copying = with_backend(translator, Backend(lossy_first, batch_pieces=100, candidates=3))
     result = copying.translate_detailed("We have 3 dogs.")
     assert (result.translation, result.repaired) == (copying.translate("We have 3 dogs."), 0)
-    assert result.alternatives == (("We have 3 dogs.", -0.2), ("have 3 dogs.", -0.3))
+    assert result.alternatives == (("We have 3 dogs.", -2), ("have 3 dogs.", -3))
+
+
+def test_alternatives_differ_in_their_words(translator):
+    encode = ModelFolder(None).subwords().encode
+    texts = ["Ja, gut.", "ja gut!", "Nein, gut."]
+    found = [Candidate(encode(text), -1.0 - at) for at, text in enumerate(texts)]
+    fixed = with_backend(
+        translator, Backend(lambda batch: [found] * len(batch), batch_pieces=100, candidates=3)
+    )
+    assert fixed.translate_detailed("Yes.\nWell.").alternatives == (
+        ("Ja, gut.\nJa, gut.", -1),
+        ("Nein, gut.\nJa, gut.", -2),
+        ("Ja, gut.\nNein, gut.", -2),
+    )
 
 
 def test_lines_in_another_language_are_counted(translator):

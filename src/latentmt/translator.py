@@ -16,7 +16,7 @@ from latentmt.errors import LatentMTError
 from latentmt.files import MAX_LINE_CHARACTERS
 from latentmt.text.glossary import Glossary
 from latentmt.text.passage import Passage
-from latentmt.text.prepared import PreparedLine, Restored
+from latentmt.text.prepared import Chosen, PreparedLine, Restored
 
 MAX_THREADS = 1024
 _TEXTS_AT_ONCE = 4096  # bounds the memory that prepared lines and candidates take
@@ -168,30 +168,38 @@ def _reopened(
 
 
 def _detailed(source: str, lines: list[PreparedLine], candidates: _Candidates, most: int) -> Translation:
-    found = list(islice(candidates, sum([len(line.sentences) for line in lines])))
-    remaining = iter(found)
-    chosen = [line.choose(remaining) for line in lines]
-    ranks, outputs = (
-        [rank for line in chosen for rank, _ in line],
-        [out for line in chosen for _, out in line],
-    )
-    scores: dict[str, float] = {}
-    if found and most > 1:
-        # Those that rank above the chosen candidate have failed the checks.
-        for combination in _best_combinations(
-            [one[rank:] for one, rank in zip(found, ranks, strict=True)], most
-        ):
-            remaining = ([one] for one in combination)
-            text = "\n".join([line.text(line.choose(remaining)) for line in lines])
-            scores.setdefault(text, sum(one.score for one in combination) / len(combination))
+    found = [list(islice(candidates, len(line.sentences))) for line in lines]
+    chosen = list(map(PreparedLine.choose, lines, found))
+    texts = list(map(PreparedLine.text, lines, chosen))
     return Translation(
         source,
-        "\n".join(map(PreparedLine.text, lines, chosen)),
-        tuple(map(Alternative, scores, scores.values())),
+        "\n".join(texts),
+        tuple(islice(_alternatives(lines, found, chosen, texts), most)) if most > 1 and any(found) else (),
         sum([line.slots for line in lines]),
-        sum([output.repaired for output in outputs]),
+        sum([output.repaired for outputs in chosen for _, output in outputs]),
         sum([line.foreign for line in lines]),
     )
+
+
+def _alternatives(
+    lines: list[PreparedLine], found: list[Found], chosen: list[Chosen], texts: list[str]
+) -> Iterator[Alternative]:
+    """The translation; then the same with other words in one sentence, at the least cost first."""
+    scores, changes, wordings = [], [], set()
+    for row, (sentences, outputs) in enumerate(zip(found, chosen, strict=True)):
+        for at, (candidates, (rank, output)) in enumerate(zip(sentences, outputs, strict=True)):
+            best, *others = candidates[rank:]  # those that rank higher have failed the checks
+            scores.append(best.score)
+            wordings.add((row, at, output.wording))
+            changes += [(best.score - other.score, row, at, other.pieces) for other in others if other.pieces]
+    score = sum(scores) / len(scores)
+    yield Alternative("\n".join(texts), score)
+    for cost, row, at, pieces in sorted(changes):
+        output = lines[row].output(at, pieces)
+        if (wording := (row, at, output.wording)) not in wordings:
+            wordings.add(wording)
+            text = lines[row].text([*chosen[row][:at], (0, output), *chosen[row][at + 1 :]])
+            yield Alternative("\n".join([*texts[:row], text, *texts[row + 1 :]]), score - cost / len(scores))
 
 
 def check_hardware(threads: int, device: str) -> None:
@@ -199,11 +207,3 @@ def check_hardware(threads: int, device: str) -> None:
         raise LatentMTError(f"threads must be from 1 to {MAX_THREADS}, not {threads}.")
     if device not in ("cpu", "cuda"):
         raise LatentMTError(f"Unknown device {device!r}. Use cpu or cuda.")
-
-
-def _best_combinations(found: Found, count: int) -> list[list[Candidate]]:
-    """Each sentence's best candidate; then the same with one sentence changed, at the least cost first."""
-    best = [candidates[0] for candidates in found]
-    changes = [(at, other) for at, candidates in enumerate(found) for other in candidates[1:] if other.pieces]
-    changes.sort(key=lambda change: best[change[0]].score - change[1].score)
-    return [best, *([*best[:at], other, *best[at + 1 :]] for at, other in changes[: count - 1])]

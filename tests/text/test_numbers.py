@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from latentmt.errors import LatentMTError
@@ -16,7 +18,8 @@ from latentmt.text.numbers import NumberLocaliser
     ],
 )
 def test_separators_are_rewritten_in_well_formed_numbers(source, target, typed, local):
-    assert NumberLocaliser(source, target).localise(typed) == local
+    parts = re.split("( )", typed)
+    assert "".join(NumberLocaliser(source, target).localise(parts)) == local
 
 
 def test_an_unlisted_language_is_refused():

@@ -121,6 +121,7 @@ def test_glossary_and_local_numbers(model):
     assert model.copies("We like 1,500.5 pears.", **options) == "We like 1.500,5 Birnen."
     assert model.copies("- Pears", **options) == "- Birnen"
     assert model.copies("Add 3.11 kg, not %.2f.", **options) == "Add 3,11 kg, not %.2f."
+    assert model.copies('Add <b x="1.5">1.5</b> (2.5).', **options) == 'Add <b x="1.5">1,5</b> (2,5).'
     for label in ("Use version 3.11 now.", "See section 2.1 of Ubuntu 22.04.", "We use Windows 3.1 or v1.2."):
         assert model.copies(label, **options) == label
     with pytest.raises(LatentMTError, match="keep or local"):

@@ -125,7 +125,8 @@ def test_any_line_gives_sentences_that_the_model_can_take(models):
 
 def test_the_short_way_for_plain_sentences_gives_what_the_long_way_does(model):
     rng = random.Random(0)
-    words = "we like the dog's I I'm Tom Tom’s Germany Bill May well-known zorp Okonkwo US OK it, THE café -".split()
+    words = ["we", "like", "the", "dog's", "I", "I'm", "Tom", "Tom’s", "Germany", "Bill", "May"]
+    words += ["well-known", "zorp", "Okonkwo", "US", "OK", "it,", "THE", "café", "-"]
     for _ in range(1500):
         text = " ".join(rng.choices(words, k=rng.randint(1, 4))) + rng.choice(["", ".", "?"])
         text = rng.choice([text, text[0].upper() + text[1:]])

@@ -30,7 +30,17 @@ EXAMPLES = {
         *["%s", "%1$s", "%author", "%tH", ":count", "{0}", "{}", "{{ limit }}", "${HOME}", "$PATH", "%TEMP%"],
         *["$t(a.b)", '$t(a, {"n": 1})', "$(ls -l)", "<%= x %>", "{n, x, one {a}}", "{0}px", "{file}.txt"],
         *["550e8400-e29b-41d4-a716-446655440000", "MP3", "v2.10.1", "max_size", "__init__", "*args", "@anna"],
-        *["getUserName", "List<String>", "items[0]", "print(a, b)", "x = 5", "AT&T", "<code>rm all</code>", "[name]", "<Enter>"],
+        *[
+            "getUserName",
+            "List<String>",
+            "items[0]",
+            "print(a, b)",
+            "x = 5",
+            "AT&T",
+            "<code>rm all</code>",
+            "[name]",
+            "<Enter>",
+        ],
         *["<b>/usr/local/bin</b>", "**/var/log/x**", '"%s"', "<input disabled checked>", "Иван Петров", "雪"],
     ],
     "M": [
@@ -85,6 +95,10 @@ def test_ordinary_text_is_no_span(model, text):
 )
 def test_words_are_seen_beside_spans(model, text, seen):
     assert model.sees(text) == [seen]
+
+
+def test_an_optional_ending_is_read_only_where_it_makes_a_word(model):
+    assert model.sees("The child(ren) use http(s) now.") == ["The children use [T0] now."]
 
 
 def test_the_placeholders_of_a_message():

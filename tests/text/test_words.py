@@ -64,7 +64,10 @@ def test_another_language_is_left_as_typed(model, text):
     assert model.sees(f"I like it. {text} We do not.") == ["I like it.", "We do not."]
 
 
-@pytest.mark.parametrize("text", ["Okonkwo photobombed Nakamura.", "Deserialize the protobuf payloads.", "lol that was sooo good omg"])
+@pytest.mark.parametrize(
+    "text",
+    ["Okonkwo photobombed Nakamura.", "Deserialize the protobuf payloads.", "lol that was sooo good omg"],
+)
 def test_rare_words_do_not_make_another_language(model, text):
     assert not model.prepare(text).foreign
 

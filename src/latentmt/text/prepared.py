@@ -30,6 +30,15 @@ class Output:
     faults: int = 0
     repaired: int = 0  # the faults that concern slots, and not punctuation
 
+    @property
+    def wording(self) -> str:
+        """The same for outputs that differ only in punctuation, spacing and letter case."""
+        text = "".join([item if isinstance(item, str) else item.text for item in self.items])
+        return re.sub(r"\W+", "", text).casefold()
+
+
+Chosen = list[tuple[int, Output]]  # for each sentence, a candidate's rank and its output
+
 
 class Restored(NamedTuple):
     parts: list[Part]
@@ -85,12 +94,12 @@ class PreparedLine:
         """How many slots the model is handed."""
         return sum([segment.slots.spans for segment in self._segments if segment.slots])
 
-    def choose(self, found: Iterable[Iterable[Candidate]]) -> list[tuple[int, Output]]:
-        """For each sentence, the rank and output of the first candidate with no fault, or else the fewest.
+    def choose(self, found: Iterable[Iterable[Candidate]]) -> Chosen:
+        """For each sentence, the first candidate with no fault, or else the fewest.
 
         Takes from `found` only as many lists of candidates as it has sentences.
         """
-        chosen: list[tuple[int, Output]] = []
+        chosen: Chosen = []
         for segment, candidates in zip(self._segments, found, strict=False):
             for rank, candidate in enumerate(candidates):
                 output = segment.output(candidate.pieces, self._subwords)
@@ -102,20 +111,22 @@ class PreparedLine:
                     break
         return chosen
 
+    def output(self, sentence: int, pieces: list[int]) -> Output:
+        return self._segments[sentence].output(pieces, self._subwords)
+
     def restore(self, outputs: list[list[int]]) -> tuple[str, int]:
         """The translated line, given the pieces for each sentence, and how many slots were repaired."""
-        pairs = zip(self._segments, outputs, strict=True)
-        chosen = [(0, segment.output(pieces, self._subwords)) for segment, pieces in pairs]
+        chosen = [(0, self.output(sentence, pieces)) for sentence, pieces in enumerate(outputs)]
         return self.text(chosen), sum(output.repaired for _, output in chosen)
 
-    def text(self, chosen: list[tuple[int, Output]]) -> str:
+    def text(self, chosen: Chosen) -> str:
         items = [*self._leading]
         for segment, (_, output) in zip(self._segments, chosen, strict=True):
             items += output.items
             items += segment.following
         return "".join([item if isinstance(item, str) else item.text for item in items])
 
-    def passage(self, chosen: list[tuple[int, Output]]) -> Restored:
+    def passage(self, chosen: Chosen) -> Restored:
         parts = _verbatim(self._leading)
         for segment, (_, output) in zip(self._segments, chosen, strict=True):
             for item in output.items:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from latentmt.text.glossary import Glossary
 from latentmt.text.languages import base_code, quotation_marks
@@ -16,7 +17,7 @@ from latentmt.text.scanning import find_spans, flattened, masked
 from latentmt.text.sentences import LIST_MARKS, middle, peel, sentence_ends
 from latentmt.text.spans import TERM, Item, Masked, Span
 from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Subwords
-from latentmt.text.symbols import NUMBER_KINDS, Kind
+from latentmt.text.symbols import Kind
 from latentmt.text.words import WordReader
 
 _LETTER = re.compile(r"[^\W\d_]")
@@ -68,19 +69,19 @@ class Segmenter:
         """Straight quotes stay, as code may need them. Typographic ones become the target language's."""
         for span in spans:
             typed, closes = span.text, span.kind is Kind.CLOSE
-            if span.punctuation and span.punctuation in "()（）":
-                span.parts = [("（）" if self._is_unspaced else "()")[closes]] if typed in "（）" else [typed]
-            elif span.punctuation and not (typed.isascii() and not self._is_unspaced):
+            if span.punctuation in ("（", "）") and not self._is_unspaced:
+                span.parts = ["()"[closes]]
+            elif span.punctuation not in "()（）" and (self._is_unspaced or not typed.isascii()):
                 span.parts = [self._quotation_marks[closes + 2 * (typed in "'‘’‚‹›『』")]]
 
     def _write_numbers(self, items: list[Item]) -> None:
-        for before, item in zip(["", *items], items, strict=False):
-            if isinstance(item, Span) and item.kind in NUMBER_KINDS and not item.is_markup:
+        for before, span in pairwise(["", *items]):
+            if isinstance(span, Span) and span.kind is not Kind.THING:
                 words = before.rpartition(". ")[2].split() if isinstance(before, str) else []
                 word = words[-1] if words else ""
-                is_name = word.isalpha() and self._words.is_product(words)
-                if all(isinstance(part, str) for part in item.parts) and "%" not in item.text.rstrip("%"):
-                    item.parts = [self._localiser.localise(item.text, word, is_name)]
+                span.parts = self._localiser.localise(
+                    span.parts, word, word.isalpha() and self._words.is_product(words)
+                )
 
     def _divide(self, sentence: Masked, capitals: bool) -> Iterator[Item | Segment]:
         """A sentence as segments that the model can take, and what stands around them."""
