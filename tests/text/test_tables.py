@@ -47,6 +47,7 @@ def test_a_quote_in_a_tsv_cell_is_text():
 def test_a_spreadsheets_quoting_of_tsv_is_undone():
     assert pairs('"Say ""hi"""\tGrüße', tabs=True) == [('Say "hi"', "Grüße")]
     assert pairs('"en"\t"de"\n"cat"\t"Katze"', tabs=True) == [("cat", "Katze")]
+    assert pairs('"de"\t"en"\n"Katze"\tcat', tabs=True) == [("cat", "Katze")]
     assert pairs('"Yes, please."\t"Ja, bitte."\n"cat"\t"Katze"', tabs=True) == PAIRS
 
 

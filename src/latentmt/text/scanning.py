@@ -39,8 +39,10 @@ _INITIALS = re.compile(r"(?:[^\W\d_]\.){2,}+")
 _AMONG_WORDS = re.compile(
     rf"(?=.*?\w)(?:[{_OPENERS}]*+(?:{_WORD})?[{_CLOSERS}]*+[{_PLACEHOLDER}{_MARK}]++)++[{_OPENERS}]*+(?:{_WORD})?"
 )
-# An inner capital marks an identifier, and two letters on a placeholder are a unit: "{0}px".
-_NOT_WORDS = re.compile(rf"[a-z][A-Z]|{_PLACEHOLDER}\w\w?\b")
+# An inner capital marks an identifier, and two letters on a placeholder are an affix: "{0}px", "v{0}".
+_NOT_WORDS = re.compile(
+    rf"[a-z][A-Z]|{_PLACEHOLDER}[{_OPENERS}]*+\w\w?\b|\b\w\w?[{_CLOSERS}]*+{_PLACEHOLDER}"
+)
 _ONLY_PUNCTUATION = re.compile(
     rf"[{_OPENERS}]*+(?:\.\.\.|[?!]{{1,3}}|\.?[,;:]?|[^ -~])[){_QUOTES}]*+[.,;:?!]?"
 )
@@ -52,6 +54,7 @@ _WORD_AFTER = re.compile(r"[^\W_]++(?:['’-][^\W_]++)*+[.,:!?]{0,3}[\s*_\]]")
 _WORD_BEFORE = re.compile(
     r"(?<![^\s*_\[])[^\W_]++(?:['’-][^\W_]++)?[.,:!?]{0,3}.(?:[^!-~]|[.,;:!?)\"'<*_])\Z"
 )
+_VARIABLE = re.compile(r"<\d++>|<(?!br>)[A-Za-z][\w -]*+>(?![^\W\d_])")
 _TAG_NAME = re.compile(r"[<\[](/?)([\w:-]+)")
 
 
@@ -141,12 +144,7 @@ def _listed(line: str, given: Sequence[Span]) -> Iterator[tuple[Span, str]]:
             meant = html.unescape(span.text)
             if meant.isalpha() or (meant in ("'", "’", "\xad") and before.isalpha() and after.isalpha()):
                 blank = _LETTER
-        elif (
-            not span.partner
-            and before
-            and not after.isalpha()
-            and re.fullmatch(r"<\w[\w -]*(?<!<br)>", span.text)
-        ):
+        elif family == "tag" and before and not span.partner and _VARIABLE.match(line, span.start):
             blank = _NO_WORD  # a tag that stands for a thing: "Press <Enter>", "List<String>"
         yield span, blank
 

@@ -34,9 +34,7 @@ def read_columns(
     separators = "\t" if tab_separated and any("\t" in line for line in head) else _SEPARATORS
     if declared := re.fullmatch(r'(?i)"?sep=(.)"?[,;\t]*', head[0]):
         separators, head[0] = declared[1], ""
-    # A quote in TSV is text, unless the writer quoted every cell.
-    cells = [cell for line in head if "\t" in line for cell in line.strip().split("\t") if cell]
-    quoted = not (tab_separated and separators == "\t") or (len(cells) > 2 and all(map(_is_quoted, cells)))
+    quoted = not (tab_separated and separators == "\t") or _writer_quotes(head, *languages)
     samples = {separator: _sample(head, separator, quoted) for separator in separators}
     headers = [
         (one, row) for one in separators for row in samples[one] if names_both_sides(row[1], *languages)
@@ -57,6 +55,13 @@ def read_columns(
                 f"but found {len(row)}. {remedy}, and give every row both languages."
             )
         yield number, row[source], "" if target is None else row[target]
+
+
+def _writer_quotes(head: list[str], *languages: str) -> bool:
+    """A quote in TSV is text, unless the header or every cell is quoted."""
+    rows = [line.strip().split("\t") for line in head if "\t" in line]
+    quoted = [[cell[1:-1] for cell in row] for row in rows if all(map(_is_quoted, filter(None, row)))]
+    return len(quoted) == len(rows) > 1 or any(names_both_sides(row, *languages) for row in quoted)
 
 
 def _is_quoted(cell: str) -> bool:
