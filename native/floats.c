@@ -1,0 +1,67 @@
+// The parts that stay in float32: layer norms and small products.
+#include "kernels.h"
+
+enum { FLOAT_ROWS = 8 };
+static const float NORM_EPSILON = 1e-5f;
+
+void normalise(Norm norm, const float *x, Index rows, Index width, float *out) {
+    Index stride = padded(width);
+    float share = 1 / (float)width;
+    for (Index first = 0; first < rows; first += FLOAT_ROWS) {
+        Index count = least(FLOAT_ROWS, rows - first);
+        float means[FLOAT_ROWS], scales[FLOAT_ROWS];
+        for (Index row = 0; row < count; row++) {
+            Sum values = {0}, squares = {0};
+            for (const float *at = x + (first + row) * stride, *end = at + stride; at < end; at += GROUP) {
+                UNROLLED for (int part = 0; part < PARTS; part++) {
+                    Floats v = load(at + part * LANES);
+                    values.parts[part] += v;
+                    squares.parts[part] = fused(v, v, squares.parts[part]);
+                }
+            }
+            means[row] = total(values) * share;
+            float variance = total(squares) * share - means[row] * means[row];
+            scales[row] = 1 / sqrtf(fabsf(variance) + NORM_EPSILON);
+        }
+        for (Index row = 0; row < count; row++) {
+            for (Index k = 0, at = (first + row) * stride; k < stride; k += LANES, at += LANES) {
+                Floats standard = (load(x + at) - means[row]) * scales[row];
+                store(out + at, fused(standard, load(norm.gains + k), load(norm.shifts + k)));
+            }
+        }
+    }
+}
+
+INLINE void float_tile(View a, View b, View addend, const int rows, Index depth, Index columns, float *out,
+                       Index stride) {
+    for (Index column = 0; column < columns; column += LANES) {
+        Floats sums[FLOAT_ROWS];
+        UNROLLED for (int row = 0; row < rows; row++) {
+            sums[row] = addend.at ? load(addend.at + row * addend.stride + column) : all(0);
+        }
+        for (Index k = 0; k < depth; k++) {
+            Floats v = load(b.at + k * b.stride + column);
+            UNROLLED for (int row = 0; row < rows; row++) {
+                sums[row] = fused(all(a.at[row * a.stride + k]), v, sums[row]);
+            }
+        }
+        UNROLLED for (int row = 0; row < rows; row++) store(out + row * stride + column, sums[row]);
+    }
+}
+
+// out = a b + addend, if there is one. It works on whole vectors, and so may pass `columns`.
+void multiply(View a, View b, View addend, Index rows, Index depth, Index columns, float *out, Index stride) {
+    for (Index first = 0; first < rows; first += FLOAT_ROWS) {
+        View left = {a.at + first * a.stride, a.stride};
+        View added = {addend.at ? addend.at + first * addend.stride : NULL, addend.stride};
+#define TILE(height) float_tile(left, b, added, height, depth, columns, out + first * stride, stride)
+        WITH_FIXED_HEIGHT(rows - first, TILE)
+    }
+}
+
+// out = x weights + the addend or, without one, the biases.
+void project(const Dense *dense, const float *x, Index rows, const float *addend, float *out) {
+    Index depth = dense->depth, columns = dense->columns;
+    View added = addend ? (View){addend, columns} : (View){dense->biases, 0};
+    multiply((View){x, depth}, (View){dense->weights, columns}, added, rows, depth, columns, out, columns);
+}

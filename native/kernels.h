@@ -1,0 +1,129 @@
+// What the files share among themselves.
+#pragma once
+
+#include "latentmt.h"
+#include "vectors.h"
+
+enum { LINE = 64 };  // bytes in a cache line
+
+INLINE Index rounded_up(Index count, Index step) { return (count + step - 1) / step * step; }
+INLINE Index padded(Index count) { return rounded_up(count, PADDING); }
+INLINE Index least(Index a, Index b) { return a < b ? a : b; }
+INLINE Index most(Index a, Index b) { return a > b ? a : b; }
+
+// Compiles `call(height)` for each height up to 8, so that a tile's sums stay in registers.
+// clang-format off
+#define WITH_FIXED_HEIGHT(height, call) \
+    switch (height) { \
+        case 1: call(1); break; \
+        case 2: call(2); break; \
+        case 3: call(3); break; \
+        case 4: call(4); break; \
+        case 5: call(5); break; \
+        case 6: call(6); break; \
+        case 7: call(7); break; \
+        default: call(8); \
+    }
+// clang-format on
+
+INLINE Index sum_of(const Index *lengths, Index count) {
+    Index sum = 0;
+    for (Index at = 0; at < count; at++) sum += lengths[at];
+    return sum;
+}
+
+INLINE Index longest_of(const Index *lengths, Index count) {
+    Index longest = 0;
+    for (Index at = 0; at < count; at++) longest = most(longest, lengths[at]);
+    return longest;
+}
+
+// Shares out a workspace. Past its end it only counts, so that a size and its use cannot differ.
+typedef struct {
+    Workspace whole;
+    Index used;
+} Space;
+
+INLINE int is_short(Space space) { return space.used > space.whole.size; }
+
+INLINE void *take(Space *space, Index bytes) {
+    Index at = space->used;
+    space->used += rounded_up(bytes, LINE);
+    return is_short(*space) || !bytes ? NULL : space->whole.start + at;
+}
+
+INLINE float *take_floats(Space *space, Index count) { return take(space, count * (Index)sizeof(float)); }
+
+// Row r stands for lows[r] + steps[r] * its bytes. Those lie as [depth / PADDING][rows][PADDING], so that one
+// register addresses all the rows of a tile.
+typedef struct {
+    uint8_t *bytes;
+    float *lows, *steps;
+} Quantised;
+
+INLINE Quantised take_quantised(Space *space, Index rows, Index depth) {
+    uint8_t *bytes = take(space, rows * depth);
+    float *lows = take_floats(space, rows);
+    return (Quantised){bytes, lows, take_floats(space, rows)};
+}
+
+typedef enum { STORE, RELU, ADD } Ending;
+
+// linear.c
+void quantise(const float *x, Index stride, Index rows, Index depth, Quantised out);
+void apply(const Linear *linear, Quantised x, Index rows, Ending ending, float *out);
+
+typedef struct {
+    const float *at;
+    Index stride;
+} View;
+
+// floats.c
+void normalise(Norm norm, const float *x, Index rows, Index width, float *out);
+void multiply(View a, View b, View addend, Index rows, Index depth, Index columns, float *out, Index stride);
+void project(const Dense *dense, const float *x, Index rows, const float *addend, float *out);
+
+// inputs.c. Both add the codes of the positions.
+void embed(const Embedding *embedding, Index width, const Piece *pieces, Index rows, Index past, float *out);
+void stretch(const Network *network, const float *u, Index n, Index m, float *out);
+
+// attention.c. A cache is made of pages, each of PAGE positions in one layer: their values, then their keys.
+enum { PAGE = 16 };
+
+typedef struct {
+    float *first;
+    Index step;  // floats from one page to the next
+} Pages;
+
+INLINE Index page_floats(Index width) { return 2 * PAGE * padded(width); }
+// A head's last vector may reach past the row.
+INLINE Index attended_stride(Index width) { return padded(width) + GROUP; }
+
+void write_pages(View keys_values, Index rows, Index width, Index past, Pages pages);
+void attend(const Stack *stack, View queries, Index rows, Pages pages, Index keys, int causal, float *weights,
+            float *out);
+
+// stack.c. `longest` bounds the sequences, their past included, and their memories.
+typedef struct {
+    float *narrow, *wide;  // a block's rows: normalised or attended, and after its first product
+    Quantised quantised;
+    float *pages, *weights;  // of one sequence
+} StackScratch;
+
+StackScratch take_stack_scratch(Space *space, const Stack *stack, Index rows, Index longest);
+void remember(const Stack *stack, const float *memory, const Sequence *sequences, Index count,
+              StackScratch scratch);
+void run_stack(const Stack *stack, float *x, const Sequence *sequences, Index count, Index past,
+               StackScratch scratch);
+
+// output.c. `length` is that of the source sentence.
+typedef struct {
+    Quantised states;
+    float *logits;
+} OutputScratch;
+
+OutputScratch take_output_scratch(Space *space, const Embedding *embedding, Index rows, Index length);
+void make_offer(const Embedding *embedding, const Piece *source, Index length, Offer *offer);
+// `first` is the place of these rows among the choices.
+void choose(const Offer *offer, const float *states, Index rows, const Choices *choices, Index first,
+            OutputScratch scratch);

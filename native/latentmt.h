@@ -1,0 +1,151 @@
+// The library's interface. src/latentmt/engines/native/library.py declares the same for Python.
+//
+// The caller owns all memory, and has checked every size and piece number. Nothing here keeps state.
+// A batch is ragged: its sequences' rows follow each other, and `lengths` counts them. Rows of states are
+// filled up with zeros to a multiple of PADDING. No result depends on a sequence's neighbours.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+typedef ptrdiff_t Index;
+typedef uint16_t Piece;
+
+enum { PADDING = 32, MAX_POSITIONS = 1024 };
+
+// Weights as a model stores them: row r stands for values[r] * scales[r]. Values lie in [-64, 64].
+typedef struct {
+    const int8_t *values;
+    const float *scales, *biases;
+    Index rows, depth;
+} Matrix;
+
+// Rows of a Matrix, packed as the columns of a product.
+typedef struct {
+    const char *panels;
+    Index depth, columns;
+} Linear;
+
+// A narrow map in float32. `weights` is [depth, columns]: `outputs`, and zeros up to a multiple of 16.
+typedef struct {
+    const float *weights, *biases;
+    Index depth, columns, outputs;
+} Dense;
+
+typedef struct {
+    const float *gains, *shifts;
+} Norm;
+
+// x += out(f(in(norm(x)))), where f is attention or a ReLU.
+typedef struct {
+    Norm norm;
+    Linear in, out;
+} Block;
+
+typedef struct {
+    Block attention, cross_attention, feed_forward;
+    Linear key_value;  // of the memory
+} Layer;
+
+typedef struct {
+    const Layer *layers;
+    Norm norm;
+    Index depth, width, heads;
+    Index causal;
+} Stack;
+
+// What both ends of a network share.
+typedef struct {
+    Matrix table;
+    const float *positions;
+    const Piece *common,
+        *per_piece;  // the shortlist: pieces that are always offered, and a row for each piece
+    Index common_count, per_piece_count;
+} Embedding;
+
+// A part that a network lacks is all zeros.
+typedef struct {
+    const Embedding *embedding;
+    Dense latent_in;
+    Stack stack;
+    Dense head;
+    float spread;  // of the length transform
+} Network;
+
+typedef struct Offer Offer;  // one sentence's output layer
+
+typedef struct {
+    Index rows;
+    float *cache;  // its keys and values so far, for every layer; it grows only at its end
+    Index memory_rows;
+    float *memory;  // the cache that its cross-attention reads
+    Offer *offer;
+} Sequence;
+
+// For each row, the `keep` likeliest pieces within `nats` of the best, and their log-probabilities.
+// Places that are left hold piece 0 and minus infinity. With `keep` 0, each row's piece is given, and scored.
+typedef struct {
+    Piece *pieces;
+    float *scores;
+    Index keep, nats;
+} Choices;
+
+// Scratch memory, aligned to 64 bytes. A function that takes it returns how many bytes it needs, and has
+// done nothing if those are more than `size`.
+typedef struct {
+    char *start;
+    Index size;
+} Workspace;
+
+// processor.c: whether this processor runs the library that was built for the named instruction set.
+EXPORT Index supports(const char *name);
+
+// linear.c: pack the first `count` rows, or those that `chosen` names.
+EXPORT Index packed_bytes(Index depth, Index count);
+EXPORT void pack(const Matrix *matrix, const Piece *chosen, Index count, char *panels);
+
+// networks.c. Where there are latents, `lengths` repeats the `count` sentences' for each of the `copies`.
+// states = stack(embedded pieces), and out = head(states).
+EXPORT Index encode(const Workspace *workspace, const Network *network, const Piece *pieces,
+                    const Index *lengths, Index count, float *states, float *out);
+// out = head(stack(h + latent_in(z), memory)).
+EXPORT Index read_states(const Workspace *workspace, const Network *network, const float *h, const float *z,
+                         const Index *lengths, Index count, Index copies, const float *memory,
+                         const Index *memory_lengths, float *out);
+// With u = h + latent_in(z), choose from the states of stack(u stretched to `wanted`, u).
+EXPORT Index decode(const Workspace *workspace, const Network *network, const Piece *source, const float *h,
+                    const float *z, const Index *lengths, Index count, Index copies, const Index *wanted,
+                    Piece *pieces, float *scores, Index keep, Index nats);
+// An autoregressive decoder: fill the sentences' memories and offers, of these sizes; then add rows.
+EXPORT Index cache_bytes(const Stack *stack, Index length);
+EXPORT Index offer_bytes(const Embedding *embedding, Index length);
+EXPORT Index begin(const Workspace *workspace, const Network *network, const Piece *source, const float *h,
+                   const Sequence *sentences, Index count);
+EXPORT Index extend(const Workspace *workspace, const Network *network, const Piece *pieces,
+                    const Sequence *sequences, Index count, Index past, const Choices *choices);
+
+// search.c. A hypothesis scores log p_CTC + weight log p_ngram + its pieces' bonuses.
+enum { MAX_BEAM = 64, MAX_KEPT = 32 };
+
+typedef struct {
+    const uint32_t *table;   // as training/export/ngrams.py lays it out; its last slot is empty
+    const float *bonuses;    // for each piece
+    Index homes;             // the slots at which a probe may start
+    Index first_word_piece;  // lower numbers write nothing
+    Index end;               // the piece between sentences
+    float weight;
+    float nats;  // a hypothesis that is this much worse than the best is dropped
+} Scorer;
+
+typedef struct {
+    float length;             // negative where the lattice holds no further hypothesis
+    float path_score, score;  // log p_CTC, and the whole
+} Found;
+
+// Prefix beam search over what `decode` kept. It gives `beam` hypotheses for each sequence, the best first,
+// and their pieces one after another in `out`, which has room for `beam` at each row.
+EXPORT Index search(const Workspace *workspace, const Scorer *scorer, const Piece *pieces,
+                    const float *scores, Index keep, const Index *lengths, Index count, Index beam,
+                    Found *found, Piece *out);
