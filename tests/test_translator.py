@@ -61,7 +61,7 @@ def test_a_search_gives_distinct_alternatives_best_first(translator):
     assert texts[0] == result.translation == translator.translate(text, samples=16, rescore=True)
     assert 1 < len(set(texts)) == len(texts) <= 16
     assert list(scores) == sorted(scores, reverse=True)
-    assert translator.translate_detailed(text).alternatives == ()
+    assert translator.translate_detailed(text, beam=1).alternatives == ()
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)

@@ -1,4 +1,4 @@
-"""The sizes of the networks: what recipes set, models record and both engines need. No PyTorch."""
+"""The sizes of the networks: what recipes set, models record and all engines need. No PyTorch."""
 
 import math
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Literal
 
 MAX_POSITIONS = 1024
 LENGTH_CLASSES = 100  # for m - n in [-50, 49]
+STD_FLOOR = 1e-3
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,17 @@ class LatentLayout(Depth):
 class RefinerLayout:
     layers: int
     step_size: float
+
+
+@dataclass(frozen=True)
+class SearchWeights:
+    """A piece adds ngram_weight log(p(piece | context) / p(piece)) + bonus to its path's log-probability.
+
+    Without the divisor, the search would drop words for being rare, most of all outside its domain.
+    """
+
+    ngram_weight: float
+    bonus: float
 
 
 def longest_output(source_length: int) -> int:

@@ -8,7 +8,6 @@ from latentmt.engines.folder import PACKAGED_MODEL, ModelFolder
 from latentmt.engines.onnx import OnnxEngine
 from latentmt.engines.protocol import padded
 from latentmt.engines.pytorch import load_engine
-from latentmt.inference.refinement import score_step
 from latentmt.inference.search import Inference, draw_latents
 from tests import toy
 
@@ -21,25 +20,34 @@ def test_every_graph_equals_pytorch(toy_run):
     model = ModelFolder(toy_run)
     exported, exact, agreed = OnnxEngine(model), load_engine(model), []
     for sentence in sentences(model):
-        ours, theirs = exported.encode(sentence), exact.encode(sentence)
+        ours, theirs = exported.encode([sentence]), exact.encode([sentence])
         np.testing.assert_allclose(ours.mean, theirs.mean, atol=0.1)
-        np.testing.assert_allclose(ours.std, theirs.std, atol=0.1)
-        z = draw_latents(theirs, Inference(samples=4))
-        outputs, totals = exact.decode_scored(theirs, z)
-        agreed += [a == b for a, b in zip(exported.decode(ours, z), outputs, strict=True)]
-        for stepped, start in enumerate([ours.mean, score_step(exported, ours, ours.mean)]):
-            assert exported.shortcut(sentence, stepped) == exported.decode(ours, start)[0]
+        np.testing.assert_allclose(exported.prior_std(ours), exact.prior_std(theirs), atol=0.1)
+        z = draw_latents(exact, theirs, Inference(samples=4))
+        paths, outputs = exported.lattice(ours, z, 3).best_paths(), exact.decode(theirs, z)
+        agreed += [path.pieces == output for path, output in zip(paths, outputs, strict=True)]
         # The shortlist leaves some probability out, which raises every score a little.
-        assert -0.4 < np.median(np.subtract(exported.decode_scored(ours, z)[1], totals)) < 1.5
+        scores = [[path.score for path in each] for each in (paths, exact.lattice(theirs, z).best_paths())]
+        assert -0.1 < np.median(np.subtract(*scores)) < 0.3
         np.testing.assert_allclose(exported.score_move(ours, z), exact.score_move(theirs, z), atol=0.2)
         ragged = [outputs[0], outputs[1][:2], []]
         np.testing.assert_allclose(
             exported.posterior_mean(ours, ragged), exact.posterior_mean(theirs, ragged), atol=0.3
         )
         np.testing.assert_allclose(
-            exported.teacher_scores(sentence, ragged), exact.teacher_scores(sentence, ragged), atol=0.2
+            exported.teacher_scores([sentence], [ragged]),
+            exact.teacher_scores([sentence], [ragged]),
+            atol=0.2,
         )
     assert np.mean(agreed) > 0.85
+
+
+def test_the_graphs_are_valid_and_share_the_kernels_weights(ctc_run):
+    for path in (ctc_run / "model").glob("*.onnx"):
+        onnx.checker.check_model(path)
+        for tensor in onnx.load(path, load_external_data=False).graph.initializer:
+            if tensor.data_type == onnx.TensorProto.INT8:
+                assert tensor.external_data[0].value in ("student.bin", "teacher.bin")
 
 
 def test_the_converted_teacher_translates_as_pytorch_does(ctc_run):
@@ -60,7 +68,9 @@ def test_the_converted_teacher_scores_as_pytorch_does(ctc_run):
     assert toy.accuracy(toy.sources(len(batch), seed=5), map(model.subwords().decode, outputs)) > 0.85
     for source, output in zip(batch, outputs, strict=True):
         (scored,) = converted.score_batch([[pieces[k] for k in source]], [[pieces[k] for k in output]])
-        assert [np.mean(scored.log_probs)] == pytest.approx(engine.teacher_scores(source, [output]), abs=0.03)
+        assert [np.mean(scored.log_probs)] == pytest.approx(
+            engine.teacher_scores([source], [[output]])[0], abs=0.03
+        )
 
 
 @pytest.mark.parametrize("packaged", [False, True])

@@ -21,17 +21,19 @@ def test_the_command_lists_every_system_on_its_fastest_engine(command, ctc_run, 
     assert {row["system"]: row["engine"] for row in rows} == {
         **dict.fromkeys(["teacher-beam", "teacher-greedy", "shallow"], "ctranslate2"),
         **dict.fromkeys(["cmlm-1", "cmlm-4", "cmlm", "energy"], "torch"),
-        **dict.fromkeys(["prior", "delta", "score", "search"], "onnx"),
+        **dict.fromkeys(["prior", "delta", "score", "default", "rescored", "search"], "native"),
+        **dict.fromkeys(["teacher-beam@native", "teacher-greedy@native", "shallow@native"], "native"),
     }
     sources, references = ((corpus / f"val.{side}").read_text().splitlines()[:20] for side in ("en", "xx"))
-    delta = next(row for row in rows if row["system"] == "delta")
+    delta, default = (next(row for row in rows if row["system"] == name) for name in ("delta", "default"))
+    assert default["bleu"] == Scorer(references, "xx").bleu(Translator(ctc_run).translate(sources))
     assert delta["bleu"] == Scorer(references, "xx").bleu(
-        Translator(ctc_run).translate(sources, refine="delta")
+        Translator(ctc_run).translate(sources, refine="delta", beam=1)
     )
     assert delta["speedup"] == pytest.approx(rows[0]["latency_ms"] / delta["latency_ms"])
     assert "case:mixed|eff:no|tok:13a" in delta["bleu_signature"]
     assert re.search(r"\| delta .*×†", markdown(rows))
-    assert not re.search(r"\| teacher-greedy .*†", markdown(rows))
+    assert not re.search(r"\| teacher-greedy +\| .*†", markdown(rows))
 
 
 def test_the_report_stands_alone_and_escapes_text(toy_run, tmp_path):

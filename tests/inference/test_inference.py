@@ -1,28 +1,35 @@
+from array import array
+
 import numpy as np
 import pytest
 
 from latentmt import LatentMTError, Translator
 from latentmt.engines.folder import ModelFolder
-from latentmt.engines.onnx import OnnxEngine
+from latentmt.engines.native.student import NativeEngine
+from latentmt.engines.protocol import Lattice
 from latentmt.engines.pytorch import load_engine
 from latentmt.evaluation.systems import Systems
 from latentmt.inference.refinement import refined
 from latentmt.inference.search import Inference, draw_latents, infer
+from latentmt.text.subwords import BLANK
 from tests import toy
 
 LINES = toy.sources(100, seed=7)
 
 
-@pytest.mark.parametrize("system", ["teacher-beam", "teacher-greedy@torch", "shallow", "cmlm"])
+@pytest.mark.parametrize(
+    "system",
+    ["teacher-beam", "teacher-beam@native", "teacher-greedy@torch", "shallow", "shallow@native", "cmlm"],
+)
 def test_the_baselines_learn_the_toy_language(ctc_run, system):
     assert toy.accuracy(LINES, Systems(ModelFolder(ctc_run)).build(system).translate(LINES)) > 0.7
 
 
 def test_the_posterior_carries_the_choice_of_dialect(toy_run):
     model = ModelFolder(toy_run)
-    engine, subwords, chosen = OnnxEngine(model), model.subwords(), []
+    engine, subwords, chosen = NativeEngine(model), model.subwords(), []
     for line in LINES:
-        source = engine.encode(subwords.encode(line))
+        source = engine.encode([subwords.encode(line)])
         wanted = [subwords.encode(toy.translation(line, dialect)) for dialect in toy.DIALECTS]
         chosen.append(engine.decode(source, engine.posterior_mean(source, wanted)) == wanted)
     assert np.mean(chosen) > 0.8
@@ -33,8 +40,8 @@ def test_refining_helps_latents_that_mix_the_dialects(toy_run, method):
     model = ModelFolder(toy_run)
     engine, subwords, before, after = load_engine(model), model.subwords(), [], []
     for seed, line in enumerate(LINES):
-        source = engine.encode(subwords.encode(line))
-        z = draw_latents(source, Inference(samples=4, seed=seed))
+        source = engine.encode([subwords.encode(line)])
+        z = draw_latents(engine, source, Inference(samples=4, seed=seed))
         for scores, latents in ((before, z), (after, refined(engine, source, z, method, 2))):
             scores.append(toy.accuracy([line] * 4, map(subwords.decode, engine.decode(source, latents))))
     assert np.mean(after) > np.mean(before) + 0.05
@@ -43,8 +50,19 @@ def test_refining_helps_latents_that_mix_the_dialects(toy_run, method):
 @pytest.mark.parametrize("rescore", [False, True])
 def test_search_beats_the_prior_mean(toy_run, rescore):
     translator = Translator(toy_run)
-    searched = toy.accuracy(LINES, translator.translate(LINES, refine="none", samples=16, rescore=rescore))
-    assert searched > max(0.85, toy.accuracy(LINES, translator.translate(LINES, refine="none")))
+    searched = toy.accuracy(
+        LINES, translator.translate(LINES, refine="none", beam=1, samples=16, rescore=rescore)
+    )
+    assert searched > max(0.85, toy.accuracy(LINES, translator.translate(LINES, refine="none", beam=1)))
+
+
+@pytest.mark.parametrize("engine", ["native", "onnx", "torch"])
+def test_searching_the_lattice_mixes_the_dialects_less(toy_run, engine):
+    translator = Translator(toy_run, engine=engine)
+    searched, best_path = (
+        toy.accuracy(LINES, translator.translate(LINES, refine="none", beam=b)) for b in (8, 1)
+    )
+    assert 1 - searched <= 0.7 * (1 - best_path)
 
 
 @pytest.mark.parametrize("refine", ["none", "delta", "energy", "score"])
@@ -61,11 +79,18 @@ def test_a_seed_repeats_and_another_differs(ctc_run):
     assert search(1) == search(1) != search(2)
 
 
-def test_a_sentence_does_not_vanish_when_the_prior_mean_writes_only_blanks(ctc_run):
+@pytest.mark.parametrize("blank_decodes", [1, 2])
+def test_a_sentence_does_not_vanish_when_the_decoder_writes_only_blanks(ctc_run, blank_decodes):
     model = ModelFolder(ctc_run)
-    engine = OnnxEngine(model)
-    engine.shortcut = lambda sentence, score_step: []
-    assert infer(engine, model.subwords().encode(LINES[0]), Inference())[0].pieces
+    engine, sentence = NativeEngine(model), model.subwords().encode(LINES[0])
+    blanks, lattice = (
+        [Lattice(array("H", [BLANK] * 8), array("f", [0] * 8), 1, [1] * n) for n in (1, 8)],
+        engine.lattice,
+    )
+    del blanks[blank_decodes:]
+    engine.lattice = lambda *arguments: blanks.pop(0) if blanks else lattice(*arguments)
+    ((found,),) = infer(engine, None, Inference(), [sentence])
+    assert found.pieces and (found.pieces == sentence) == (blank_decodes == 2)
 
 
 @pytest.mark.parametrize(
@@ -77,6 +102,8 @@ def test_a_sentence_does_not_vanish_when_the_prior_mean_writes_only_blanks(ctc_r
         {"samples": 257},
         {"temperature": float("nan")},
         {"seed": -1},
+        {"beam": 0},
+        {"beam": 65},
         {"refine": "beam"},
     ],
 )

@@ -12,6 +12,8 @@ import pytest
 from latentmt import LatentMTError, Translator
 from latentmt.training import loop, objectives
 from latentmt.training.optimiser import Optimiser
+from latentmt.training.recipe import load_recipe
+from latentmt.training.run import _former_defaults
 from tests import toy
 
 QUICK = {
@@ -84,6 +86,19 @@ def test_a_stage_can_be_added_to_a_finished_run(train_toy, finished):
     model = train_toy(finished, QUICK | {"cmlm.enabled": True, "cmlm.steps": 2})
     assert (model / "cmlm.safetensors").is_file()
     assert files(finished / "latent") == before
+
+
+def test_ngrams_can_be_added_to_a_finished_run(train_toy, finished, unbroken):
+    assert not (train_toy(finished, QUICK | {"ngrams.enabled": False}) / "ngrams.bin").exists()
+    shutil.rmtree(finished / "ngrams")
+    assert files(train_toy(finished, QUICK)) == files(unbroken)
+
+
+def test_a_stage_that_an_earlier_release_began_keeps_that_releases_steps(tmp_path):
+    (tmp_path / "shallow").mkdir()
+    assert _former_defaults(tmp_path) == {}
+    (tmp_path / "shallow/stage.json").write_text(json.dumps({"settings": {"shallow.steps": 2000}}))
+    assert load_recipe("small", _former_defaults(tmp_path)).shallow.steps == 2000
 
 
 def test_a_change_that_would_overwrite_work_is_refused(train_toy, corpus, finished, unbroken):

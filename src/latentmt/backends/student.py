@@ -1,15 +1,22 @@
 """The latent student as a backend: which engine runs it, and by which rule."""
 
+from functools import partial
 from typing import Literal, TypedDict, get_args
 
+from latentmt.architecture import SearchWeights
 from latentmt.backends.backend import Backend
 from latentmt.engines.folder import ModelFolder
+from latentmt.engines.native.library import instruction_set, kernels
+from latentmt.engines.native.search import LatticeSearch
+from latentmt.engines.native.student import NativeEngine
+from latentmt.engines.ngrams import Ngrams
 from latentmt.engines.protocol import Engine
 from latentmt.errors import LatentMTError, require_extra
 from latentmt.inference.refinement import Refinement
 from latentmt.inference.search import Inference, infer
+from latentmt.lazy import lazy
 
-EngineName = Literal["onnx", "torch"]
+EngineName = Literal["native", "onnx", "torch"]
 
 
 class InferenceOptions(TypedDict, total=False):
@@ -19,20 +26,33 @@ class InferenceOptions(TypedDict, total=False):
     temperature: float | None
     rescore: bool
     seed: int
+    beam: int | None
+
+
+def fastest_engine(model: ModelFolder, device: str = "cpu") -> EngineName:
+    if device != "cpu":
+        return "torch"
+    networks = [name for name in ("latent", "score", "teacher") if getattr(model.description, name)]
+    return "native" if instruction_set() and all(map(model.has_int8_weights, networks)) else "onnx"
 
 
 class Student:
     def __init__(self, model: ModelFolder, engine: EngineName | None, threads: int, device: str) -> None:
         if engine not in (None, *get_args(EngineName)):
             raise LatentMTError(f"Unknown engine {engine!r}. Use {', '.join(get_args(EngineName))}.")
+        if device != "cpu" and engine not in (None, "torch"):
+            raise LatentMTError(
+                f"The {engine} engine runs only on the CPU. Leave out the engine or the device."
+            )
         self._model, self._threads, self._device = model, threads, device
-        self.engine_name: EngineName = engine or ("onnx" if device == "cpu" else "torch")
+        self.engine_name = engine or fastest_engine(model, device)
+        self._default_beam = model.description.default_beam if instruction_set() else 1
         self._engines: dict[EngineName, Engine] = {}
 
-    def backend(self, options: InferenceOptions) -> Backend:
+    def inference(self, options: InferenceOptions) -> Inference:
         description = self._model.description
         refine = options.get("refine") or description.default_refinement
-        temperature = options.get("temperature")
+        temperature, beam = options.get("temperature"), options.get("beam")
         inference = Inference(
             refine,
             options.get("steps", 1),
@@ -40,29 +60,44 @@ class Student:
             description.temperature(refine) if temperature is None else temperature,
             options.get("rescore", False),
             options.get("seed", 0),
+            self._default_beam if beam is None else beam,
         )
         if refine not in description.refinements:
             raise LatentMTError(
                 f"This model was not trained for {refine} inference. "
                 f"It has: {', '.join(description.refinements)}."
             )
-        engine = self._engine("torch" if refine == "energy" else self.engine_name)
+        return inference
+
+    def backend(self, options: InferenceOptions) -> Backend:
+        inference = self.inference(options)
+        if inference.refine == "energy":
+            engine = self._engine("torch", "Energy inference")
+            self._model.float_weights("energy")
+        else:
+            engine = self._engine(self.engine_name, "The PyTorch engine")
+        translate = partial(infer, engine, self._search if inference.beam > 1 else None, inference)
         return Backend(
-            lambda batch: [infer(engine, one, inference) for one in batch],
-            64,
-            self._threads,
-            inference.samples,
+            translate, engine.batch_pieces // inference.samples, self._threads, inference.candidates
         )
 
-    def _engine(self, name: EngineName) -> Engine:
-        if name not in self._engines:
-            if name == "torch":
-                require_extra("train", "Energy inference, CUDA or --engine torch", "torch", "safetensors")
-                from latentmt.engines.pytorch import load_engine
+    @lazy
+    def _search(self) -> LatticeSearch:
+        description = self._model.description
+        ngrams = self._model.ngrams() if description.search else Ngrams.empty(description.pieces)
+        return LatticeSearch(kernels("A beam above 1"), ngrams, description.search or SearchWeights(0.0, 0.0))
 
-                self._engines[name] = load_engine(self._model, self._device)
-            else:
-                from latentmt.engines.onnx import OnnxEngine
+    def _engine(self, name: EngineName, purpose: str) -> Engine:
+        return self._engines.get(name) or self._engines.setdefault(name, self._opened(name, purpose))
 
-                self._engines[name] = OnnxEngine(self._model)
-        return self._engines[name]
+    def _opened(self, name: EngineName, purpose: str) -> Engine:
+        if name == "native":
+            return NativeEngine(self._model)
+        if name == "onnx":
+            from latentmt.engines.onnx import OnnxEngine
+
+            return OnnxEngine(self._model)
+        require_extra("train", purpose, "torch", "safetensors")
+        from latentmt.engines.pytorch import load_engine
+
+        return load_engine(self._model, self._device)

@@ -11,9 +11,9 @@ from ctranslate2.specs.model_spec import visit_spec
 from torch import nn
 
 from latentmt.architecture import longest_output
-from latentmt.engines.int8 import quantised
 from latentmt.engines.protocol import Pieces
 from latentmt.engines.shortlist import Shortlist
+from latentmt.engines.weights import quantised
 from latentmt.files import write_text, written_aside
 from latentmt.models.layers import Stack
 from latentmt.models.transformer import Transformer
@@ -46,8 +46,8 @@ def quantise(spec: Any) -> Any:
 
     def visit(layer: Any, path: str, variable: Any) -> None:
         if path.endswith("/weight") and hasattr(layer, "weight_scale"):
-            layer.weight, scales = quantised(variable.to("float32").numpy(), axis=1)
-            layer.weight_scale = 1 / scales[:, 0]
+            layer.weight, scales = quantised(variable.to("float32").numpy())
+            layer.weight_scale = 1 / scales
 
     spec.validate()  # it also gives every array one type
     visit_spec(spec, visit)

@@ -1,116 +1,151 @@
-"""A model folder and its description, `model.json`."""
+"""A model folder, of any released format."""
 
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
+from io import BytesIO
 from pathlib import Path
-from typing import Literal
 
-from latentmt.architecture import Depth, LatentLayout, RefinerLayout, Shape
+import numpy as np
+
+from latentmt.engines.description import Description
+from latentmt.engines.ngrams import NGRAMS, Ngrams
+from latentmt.engines.shortlist import SHORTLIST, Shortlist
+from latentmt.engines.weights import Weights, damaged, quantised_network, read_tensors
 from latentmt.errors import LatentMTError
 from latentmt.files import read_json, write_json
 from latentmt.schema import from_table
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.subwords import Subwords
 
-FORMAT = 1
+FORMAT = 2
 DESCRIPTION = "model.json"
-STUDENT_WEIGHTS, TEACHER_WEIGHTS = "student.bin", "teacher.bin"
+INT8_FILES = {
+    "latent": "student.bin",
+    "score": "student.bin",
+    "teacher": "teacher.bin",
+    "shallow": "shallow.bin",
+}
+GRAPH_CONSTANTS = "graphs.bin"
 PACKAGED_MODEL = Path(__file__).parents[1] / "starter"
-
-
-@dataclass(frozen=True)
-class Description:
-    source_language: str
-    target_language: str
-    pieces: int
-    max_pieces: int
-    shape: Shape
-    teacher: Depth
-    latent: LatentLayout
-    score: RefinerLayout | None
-    energy: RefinerLayout | None
-    cmlm: Depth | None
-    shallow: Depth | None
-    blank_penalty: float = 0.0  # taken from the blank's logit, because CTC's likeliest path drops words
-    default_refinement: Literal["none", "delta", "score"] = "none"
-    unrefined_temperature: float = 1.0
-    refined_temperature: float = 1.0  # refinement draws samples together, so they may start further apart
-
-    def temperature(self, refinement: str) -> float:
-        return self.unrefined_temperature if refinement == "none" else self.refined_temperature
-
-    @property
-    def refinements(self) -> list[str]:
-        return ["none", "delta", *(name for name in ("energy", "score") if getattr(self, name))]
+_ADDED_IN_FORMAT_2 = {"search": None, "default_beam": 1}
 
 
 class ModelFolder:
     """The model in a model folder or a finished run; by default, the one in the package."""
 
     def __init__(self, location: str | Path | None = None) -> None:
-        self.location = PACKAGED_MODEL if location is None else Path(location)
-        self.path = self.location if (self.location / DESCRIPTION).is_file() else self.location / "model"
-        if not (self.path / DESCRIPTION).is_file():
-            if (self.location / "recipe.json").is_file():
+        given = PACKAGED_MODEL if location is None else Path(location)
+        path = given if (given / DESCRIPTION).is_file() else given / "model"
+        if not (path / DESCRIPTION).is_file():
+            if (given / "recipe.json").is_file():
                 raise LatentMTError(f"The run {location} is not finished. Run its train command again.")
             raise LatentMTError(
-                f"{self.location} is not a model: there is no {DESCRIPTION}. Give a folder that train wrote."
+                f"{given} is not a model: there is no {DESCRIPTION}. Give a folder that train wrote."
             )
-        self.path = self.path.absolute()  # files are read when first needed, perhaps from another folder
-        self.description, self._checksums = _read_description(self.path / DESCRIPTION)
-        self.fingerprint = _checksum(self.path / DESCRIPTION)
+        self.path = path.absolute()  # files are read when first needed, perhaps from another folder
+        self.format, self.description, self._checksums = _read_description(path / DESCRIPTION)
+        self.fingerprint = zlib.crc32((path / DESCRIPTION).read_bytes())
+        self._stored: dict[str, Weights] = {}
+
+    def read(self, name: str) -> bytes:
+        """One of the model's files, if it is whole."""
+        path = self.path / name
+        if not path.is_file() or zlib.crc32(data := path.read_bytes()) != self._checksums.get(name):
+            fault = "damaged" if path.is_file() else "missing"
+            raise LatentMTError(f"{path} is {fault}. Restore the model from a copy, or train it again.")
+        return data
 
     def file(self, name: str) -> Path:
         """The path of one of the model's files, once it is known to be whole."""
-        path = self.path / name
-        if not path.is_file() or _checksum(path) != self._checksums.get(name):
-            fault = "damaged" if path.is_file() else "missing"
-            raise LatentMTError(f"{path} is {fault}. Restore the model from a copy, or train it again.")
-        return path
+        self.read(name)
+        return self.path / name
 
     def subwords(self) -> Subwords:
-        return Subwords(self.file("subwords.model"))
+        path = self.file("subwords.model")
+        try:
+            subwords = Subwords(path)
+        except RuntimeError:
+            raise damaged(path, "SentencePiece cannot read it") from None
+        if len(subwords) != self.description.pieces:
+            raise damaged(
+                path, f"It has {len(subwords)} pieces, and {DESCRIPTION} gives {self.description.pieces}"
+            )
+        return subwords
 
     def pipeline(self) -> TextPipeline:
         description = self.description
         languages = description.source_language, description.target_language
         return TextPipeline(self.subwords(), self.file("casing.txt"), *languages, description.max_pieces)
 
-    def has_weights(self, network: str) -> bool:
+    def shortlist(self) -> Shortlist:
+        stored = self._tensors(SHORTLIST) if self.format > 1 else self._arrays("shortlist.npz")
+        return Shortlist.load(stored, self.description.pieces)
+
+    def ngrams(self) -> Ngrams:
+        return Ngrams.load(self._tensors(NGRAMS), self.description.pieces)
+
+    def has_float_weights(self, network: str) -> bool:
         return (self.path / f"{network}.safetensors").is_file()
 
-    def weights(self, network: str) -> Path:
-        """The file from which PyTorch loads a network."""
-        if not self.has_weights(network):
+    def float_weights(self, network: str) -> Path:
+        """The file of a network's weights in half precision, which a model need not have."""
+        if not self.has_float_weights(network):
             raise LatentMTError(
                 f"This needs the {network} network's PyTorch weights, and {self.path} has none. "
                 "The packaged model's are in the checkout: give models/starter-en-de as the model."
             )
         return self.file(f"{network}.safetensors")
 
+    def has_int8_weights(self, network: str) -> bool:
+        """In format 1 only the graphs know their places, so they are made again from PyTorch's."""
+        is_stored = self.format > 1 or self.has_float_weights(network)
+        return is_stored and network in INT8_FILES and getattr(self.description, network) is not None
+
+    def has_weights(self, network: str) -> bool:
+        """Of either kind, as PyTorch can use."""
+        return self.has_float_weights(network) or self.has_int8_weights(network)
+
+    def int8_weights(self, network: str) -> Weights:
+        if self.format > 1:
+            name = INT8_FILES[network]
+            return self._stored.setdefault(name, self._stored.get(name) or self._tensors(name)).within(
+                network
+            )
+        halves = self._tensors(self.float_weights(network).name)
+        return Weights(halves.path, quantised_network(halves.tensors))
+
+    def _tensors(self, name: str) -> Weights:
+        return Weights(self.path / name, read_tensors(self.read(name), self.path / name))
+
+    def _arrays(self, name: str) -> Weights:
+        data = self.read(name)
+        try:
+            return Weights(self.path / name, dict(np.load(BytesIO(data))))
+        except Exception:  # NumPy passes on whatever its zip and header readers raise
+            raise damaged(self.path / name, "NumPy cannot read it") from None
+
 
 def write_description(folder: Path, description: Description) -> None:
     """Describe the model whose other files are in `folder`."""
-    checksums = {path.name: _checksum(path) for path in sorted(folder.iterdir()) if path.name != DESCRIPTION}
+    files = sorted(path for path in folder.iterdir() if path.name != DESCRIPTION)
+    checksums = {path.name: zlib.crc32(path.read_bytes()) for path in files}
     write_json(folder / DESCRIPTION, {"format": FORMAT, **asdict(description), "crc32": checksums})
 
 
-def _checksum(path: Path) -> int:
-    return zlib.crc32(path.read_bytes())
-
-
-def _read_description(path: Path) -> tuple[Description, dict[str, int]]:
+def _read_description(path: Path) -> tuple[int, Description, dict[str, int]]:
     table = read_json(path)
     version = table.pop("format", None) if isinstance(table, dict) else None
     if isinstance(version, int) and version > FORMAT:
         raise LatentMTError(
-            f"{path} has format {version}, and this release reads {FORMAT}. Upgrade latentmt."
+            f"{path} has format {version}, and this release reads up to {FORMAT}. Upgrade latentmt."
         )
     try:
-        if version != FORMAT:
+        if version not in (1, FORMAT):
             raise LatentMTError("It names no known format.")
         if not isinstance(checksums := table.pop("crc32", None), dict):
             raise LatentMTError("It has no checksums.")
-        return from_table(Description, table), checksums
+        description = from_table(Description, table | _ADDED_IN_FORMAT_2 if version == 1 else table)
+        description.check()
     except LatentMTError as error:
         raise LatentMTError(f"{path} is damaged. {error} Restore it from a copy.") from None
+    return int(version), description, checksums

@@ -6,7 +6,9 @@ from typing import Any
 import safetensors.torch
 import torch
 
-from latentmt.engines.folder import Description
+from latentmt.engines.description import Description
+from latentmt.engines.folder import ModelFolder
+from latentmt.engines.weights import damaged
 from latentmt.errors import LatentMTError
 from latentmt.models.cmlm import MaskedModel
 from latentmt.models.latent import LatentModel
@@ -48,4 +50,16 @@ def load_weights(network: torch.nn.Module, path: Path) -> None:
 def load_network(name: str, description: Description, path: Path) -> Any:
     network = build_network(name, description)
     load_weights(network, path)
+    return network.eval().requires_grad_(False)
+
+
+def open_network(model: ModelFolder, name: str) -> Any:
+    """From the model's weights in half precision or, where it has none, from those in int8."""
+    if model.has_float_weights(name) or not model.has_int8_weights(name):
+        return load_network(name, model.description, model.float_weights(name))
+    network, weights = build_network(name, model.description), model.int8_weights(name)
+    try:
+        network.load_state_dict({key: torch.from_numpy(one) for key, one in weights.dequantised().items()})
+    except RuntimeError:
+        raise damaged(weights.path, "It belongs to a network of another size") from None
     return network.eval().requires_grad_(False)

@@ -1,68 +1,63 @@
-"""The engine on ONNX Runtime: int8, one sentence a call, no PyTorch."""
+"""The engine on ONNX Runtime, for an install that has no kernels."""
 
 import os
-import threading
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from latentmt.engines.folder import STUDENT_WEIGHTS, TEACHER_WEIGHTS, ModelFolder
-from latentmt.engines.protocol import Encoded, Latents, Pieces, collapse, padded
+from latentmt.engines.folder import GRAPH_CONSTANTS, INT8_FILES, ModelFolder
+from latentmt.engines.protocol import Encoded, Engine, Latents, Lattice, Pieces, padded
+from latentmt.engines.shortlist import SHORTLIST
+from latentmt.engines.weights import damaged
 from latentmt.text.subwords import END
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import; the function for it can come too late
 import onnxruntime
 
 
-class _Sessions(dict[str, onnxruntime.InferenceSession]):
-    """Loads each graph when it is first asked for."""
+class OnnxEngine(Engine):
+    batch_pieces = 0  # scales are found for each call, so sentences that shared one would affect each other
 
     def __init__(self, model: ModelFolder) -> None:
-        self._model, self._loading = model, threading.Lock()
-
-    def __missing__(self, name: str) -> onnxruntime.InferenceSession:
-        with self._loading:
-            if name not in self:
-                self._model.file(TEACHER_WEIGHTS if name == "teacher" else STUDENT_WEIGHTS)
-                self[name] = open_session(self._model.file(f"{name}.onnx"))
-        return self[name]
-
-
-def open_session(graph: Path) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    # A sentence's products are too small to share, so threads take whole sentences.
-    options.intra_op_num_threads = 1
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-
-
-class OnnxEngine:
-    """Quantisation scales are found for each call, so sentences that shared one would affect each other."""
-
-    def __init__(self, model: ModelFolder) -> None:
-        self._sessions = _Sessions(model)
+        self._model = model
+        self._sessions: dict[str, onnxruntime.InferenceSession] = {}
 
     def _run(self, graph: str, **inputs: Any) -> Any:
-        return self._sessions[graph].run(None, inputs)
+        session = self._sessions.get(graph) or self._sessions.setdefault(graph, self._opened(graph))
+        return session.run(None, inputs)
 
-    def shortcut(self, sentence: Pieces, score_step: bool) -> Pieces:
-        session = self._sessions["score_pass" if score_step else "one_pass"]
-        (written,) = session.run(["written"], {"source": np.array([sentence], np.int64)})
-        return collapse(written[0].tolist())
+    def _opened(self, graph: str) -> onnxruntime.InferenceSession:
+        model = self._model
+        shared = (GRAPH_CONSTANTS, SHORTLIST) if model.format > 1 else ()
+        for name in (INT8_FILES["teacher" if graph == "teacher" else "latent"], *shared):
+            model.file(name)
+        options, path = onnxruntime.SessionOptions(), model.file(f"{graph}.onnx")
+        # A sentence's products are too small to share, so threads take whole sentences.
+        options.intra_op_num_threads = 1
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        options.log_severity_level = 4
+        try:
+            return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # its errors share no other class
+            raise damaged(path, f"ONNX Runtime says: {str(error).splitlines()[0]}") from None
 
-    def encode(self, sentence: Pieces) -> Encoded:
+    def encode(self, sentences: list[Pieces]) -> Encoded:
+        (sentence,) = sentences
         source = np.array([sentence], np.int64)
         h, mean, std = self._run("encode", source=source)
-        return Encoded(mean, std, {"source": source, "h": h})
+        return Encoded(sentences, mean, {"source": source, "h": h, "std": std})
 
-    def decode(self, source: Encoded, z: Latents) -> list[Pieces]:
-        return [collapse(row) for row in self._run("decode", **source.state, z=z)[0].tolist()]
+    def prior_std(self, source: Encoded) -> Latents:
+        return source.state["std"]
 
-    def decode_scored(self, source: Encoded, z: Latents) -> tuple[list[Pieces], list[float]]:
-        written, totals = self._run("decode_scored", **source.state, z=z)
-        return [collapse(row) for row in written.tolist()], totals.tolist()
+    def lattice(self, source: Encoded, z: Latents, keep: int = 1) -> Lattice:
+        inputs = {"source": source.state["source"], "h": source.state["h"], "z": z}
+        if self._model.format > 1:
+            return Lattice.unpadded(*self._run("lattice", **inputs, keep=np.array([keep], np.int64)))
+        # Format 1's graph gives only the best path and its total, which is shared out evenly.
+        written, totals = self._run("decode_scored", **inputs)
+        scores = np.broadcast_to(totals[:, None] / written.shape[1], written.shape)
+        return Lattice.unpadded(written[..., None], scores[..., None], np.full(len(z), written.shape[1]))
 
     def posterior_mean(self, source: Encoded, outputs: list[Pieces]) -> Latents:
         return self._run("posterior", h=source.state["h"], target=_ended(outputs))[0]
@@ -70,11 +65,11 @@ class OnnxEngine:
     def score_move(self, source: Encoded, z: Latents) -> Latents:
         return self._run("score", h=source.state["h"], z=z)[0]
 
-    def energy_move(self, source: Encoded, z: Latents) -> Latents:
-        raise NotImplementedError("Energy inference needs a backward pass, which only PyTorch has.")
-
-    def teacher_scores(self, sentence: Pieces, outputs: list[Pieces]) -> list[float]:
-        return self._run("teacher", source=np.array([sentence], np.int64), target=_ended(outputs))[0].tolist()
+    def teacher_scores(self, sentences: list[Pieces], outputs: list[list[Pieces]]) -> list[list[float]]:
+        return [
+            self._run("teacher", source=np.array([sentence], np.int64), target=_ended(own))[0].tolist()
+            for sentence, own in zip(sentences, outputs, strict=True)
+        ]
 
 
 def _ended(outputs: list[Pieces]) -> Any:

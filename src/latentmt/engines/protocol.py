@@ -1,17 +1,23 @@
-"""The few operations that every inference rule is written in."""
+"""The few operations that every inference rule is written in.
 
+They take a batch of sentences, and for each the same number of candidates. A list with an item for every
+candidate has the first candidate of each sentence, then the second of each, and so on.
+"""
+
+from array import array
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from latentmt.errors import LatentMTError
 from latentmt.text.subwords import MASK
 
 Pieces = list[int]
-Latents = NDArray[np.float32]  # [candidates, n, D]
+Latents = NDArray[np.float32]  # [candidates, the pieces of all the sentences, D]
+LATTICE_NATS = 5  # a piece that is less likely than the best by more is left out of a lattice
 
 
 class Candidate(NamedTuple):
@@ -19,25 +25,52 @@ class Candidate(NamedTuple):
     score: float = float("nan")  # the mean log-probability of a piece
 
 
-@dataclass(slots=True)
-class Encoded:
-    """A source sentence and its prior. With PyTorch it may be a batch, of one candidate each."""
-
-    mean: Latents
-    std: Latents
+class Encoded(NamedTuple):
+    sentences: list[Pieces]
+    mean: Latents  # of the prior
     state: Any  # the engine's own
 
 
+class Lattice(NamedTuple):
+    """The likeliest pieces at each output position, the best first."""
+
+    pieces: "array[int]"  # `keep` for each position of all the candidates
+    scores: "array[float]"  # their log-probabilities; minus infinity in a place that is left empty
+    keep: int
+    lengths: list[int]  # each candidate's positions
+
+    @classmethod
+    def unpadded(cls, pieces: NDArray[Any], scores: NDArray[Any], lengths: NDArray[Any]) -> "Lattice":
+        """From arrays [candidates, longest, keep]."""
+        real = np.arange(pieces.shape[1]) < lengths[:, None]
+        scores = np.where(scores >= scores[..., :1] - LATTICE_NATS, scores, -np.inf)
+        flat = (
+            array("H", pieces[real].astype(np.uint16).tobytes()),
+            array("f", scores[real].astype("f").tobytes()),
+        )
+        return cls(*flat, pieces.shape[2], lengths.tolist())
+
+    def best_paths(self) -> list[Candidate]:
+        """The best piece at each position. A score is divided by the pieces written, not by the blanks."""
+        (pieces, scores, keep, lengths), end, paths = self, 0, []
+        for length in lengths:
+            start, end = end, end + length * keep
+            output = collapse(pieces[start:end:keep])
+            paths.append(Candidate(output, sum(scores[start:end:keep]) / (len(output) or 1)))
+        return paths
+
+
 class Engine(Protocol):
-    def shortcut(self, sentence: Pieces, score_step: bool) -> Pieces | None:
-        """The decoded prior mean, or one score step from it, if the engine can do that in a single call."""
+    batch_pieces: int  # in a batch of several sentences at most
 
-    def encode(self, sentence: Pieces) -> Encoded: ...
+    def encode(self, sentences: list[Pieces]) -> Encoded: ...
 
-    def decode(self, source: Encoded, z: Latents) -> list[Pieces]: ...
+    def prior_std(self, source: Encoded) -> Latents: ...
 
-    def decode_scored(self, source: Encoded, z: Latents) -> tuple[list[Pieces], list[float]]:
-        """The outputs, each with the summed log-probability of its positions, blanks included."""
+    def lattice(self, source: Encoded, z: Latents, keep: int = 1) -> Lattice: ...
+
+    def decode(self, source: Encoded, z: Latents) -> list[Pieces]:
+        return [path.pieces for path in self.lattice(source, z).best_paths()]
 
     def posterior_mean(self, source: Encoded, outputs: list[Pieces]) -> Latents: ...
 
@@ -46,9 +79,10 @@ class Engine(Protocol):
 
     def energy_move(self, source: Encoded, z: Latents) -> Latents:
         """-alpha dE(z, x)/dz."""
+        raise LatentMTError("Energy inference needs a backward pass, which only PyTorch has.")
 
-    def teacher_scores(self, sentence: Pieces, outputs: list[Pieces]) -> list[float]:
-        """The teacher's mean log-probability of each output, its end mark included."""
+    def teacher_scores(self, sentences: list[Pieces], outputs: list[list[Pieces]]) -> list[list[float]]:
+        """The teacher's mean log-probability of each of each sentence's outputs, its end mark included."""
 
 
 def collapse(written: Iterable[int]) -> Pieces:

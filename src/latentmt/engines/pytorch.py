@@ -8,23 +8,30 @@ import torch
 from torch import Tensor
 
 from latentmt.engines.folder import ModelFolder
-from latentmt.engines.networks import checked_device, load_network
-from latentmt.engines.protocol import Encoded, Latents, Pieces, collapse, padded
+from latentmt.engines.networks import checked_device, open_network
+from latentmt.engines.protocol import Encoded, Engine, Latents, Lattice, Pieces, collapse, padded
 from latentmt.models.latent import Gaussian, LatentModel
 from latentmt.models.layers import length_mask
 from latentmt.models.refiners import Refiner
 from latentmt.models.transformer import Transformer
 from latentmt.text.subwords import BLANK, PAD
 
+_CUDA_BATCH_PIECES = 4096
+
 
 @dataclass
-class TorchEngine:
+class TorchEngine(Engine):
+    """Inside, a batch is padded, and has a row for each candidate of each sentence."""
+
     latent: LatentModel
     score: Refiner | None = None
     energy: Refiner | None = None
     teacher: Transformer | None = None
     blank_penalty: float = 0.0
     half: bool = False
+    batch_pieces: int = (
+        0  # a float product's rounding depends on its shape, and so on a sentence's neighbours
+    )
 
     @contextmanager
     def _inferring(self) -> Iterator[None]:
@@ -34,50 +41,53 @@ class TorchEngine:
     def tensor(self, values: object) -> Tensor:
         return torch.as_tensor(values, device=self.latent.embedding.table.device)
 
-    def states(self, source: Encoded, candidates: int) -> tuple[Tensor, Tensor]:
-        """h and its mask, with a row for each candidate."""
+    def inputs(self, source: Encoded, z: Latents) -> tuple[Tensor, Tensor, Tensor]:
+        """h, its mask and z."""
+        h, mask = self._states(source, len(z))
+        latents = torch.zeros(*mask.shape, z.shape[-1], device=h.device)
+        latents[mask] = self.tensor(z).flatten(0, 1)
+        return h, mask, latents
+
+    def _states(self, source: Encoded, copies: int) -> tuple[Tensor, Tensor]:
         h, mask = source.state
-        return h.expand(candidates, -1, -1), mask.expand(candidates, -1)
+        return h.repeat(copies, 1, 1), mask.repeat(copies, 1)
 
-    def shortcut(self, sentence: Pieces, score_step: bool) -> None:
-        return None
-
-    def encode(self, sentence: Pieces) -> Encoded:
-        return self.encode_batch(self.tensor([sentence]))
-
-    def encode_batch(self, sentences: Tensor) -> Encoded:
+    def encode(self, sentences: list[Pieces]) -> Encoded:
         with self._inferring():
-            h, mask = self.latent.encode(sentences)
-            prior = self.latent.prior(h)
-            return Encoded(prior.mean.cpu().numpy(), prior.std.cpu().numpy(), (h, mask))
+            h, mask = self.latent.encode(self.tensor(padded(sentences)))
+            return Encoded(sentences, _unpadded(self.latent.prior(h).mean, mask), (h, mask))
+
+    def prior_std(self, source: Encoded) -> Latents:
+        with self._inferring():
+            return _unpadded(self.latent.prior(source.state[0]).std, source.state[1])
 
     def decode(self, source: Encoded, z: Latents) -> list[Pieces]:
-        logits, real = self._logits(source, z)
+        logits, lengths = self._logits(source, z)
         # NumPy's argmax is vectorised on a CPU, and PyTorch's is not.
         best = logits.argmax(dim=-1) if logits.is_cuda else self.tensor(logits.numpy().argmax(axis=-1))
-        return [collapse(row) for row in best.masked_fill(~real, PAD).tolist()]
+        return [collapse(row) for row in best.masked_fill(~length_mask(lengths), PAD).tolist()]
 
-    def decode_scored(self, source: Encoded, z: Latents) -> tuple[list[Pieces], list[float]]:
-        logits, real = self._logits(source, z)
-        scores, best = logits.log_softmax(dim=-1).max(dim=-1)
-        outputs = [collapse(row) for row in best.masked_fill(~real, PAD).tolist()]
-        return outputs, (scores * real).sum(dim=1).tolist()
+    def lattice(self, source: Encoded, z: Latents, keep: int = 1) -> Lattice:
+        logits, lengths = self._logits(source, z)
+        scores, pieces = logits.log_softmax(dim=-1).topk(keep)
+        return Lattice.unpadded(*(part.cpu().numpy() for part in (pieces, scores, lengths)))
 
     def _logits(self, source: Encoded, z: Latents) -> tuple[Tensor, Tensor]:
         with self._inferring():
-            h, mask = self.states(source, len(z))
-            u = self.latent.join(h, self.tensor(z))
+            h, mask, latents = self.inputs(source, z)
+            u = self.latent.join(h, latents)
             lengths = self.latent.output_lengths(u, mask)
             logits = self.latent.embedding.logits(self.latent.decode(u, mask, lengths)).float()
             logits[..., BLANK] -= self.blank_penalty
-            return logits, length_mask(lengths)
+            return logits, lengths
 
     def posterior(self, source: Encoded, outputs: list[Pieces]) -> Gaussian:
         with self._inferring():
-            return self.latent.posterior(*self.states(source, len(outputs)), self.tensor(padded(outputs)))
+            states = self._states(source, len(outputs) // len(source.sentences))
+            return self.latent.posterior(*states, self.tensor(padded(outputs)))
 
     def posterior_mean(self, source: Encoded, outputs: list[Pieces]) -> Latents:
-        return self.posterior(source, outputs).mean.cpu().numpy()
+        return _unpadded(self.posterior(source, outputs).mean, source.state[1])
 
     def score_move(self, source: Encoded, z: Latents) -> Latents:
         return self._move(self.score, source, z)
@@ -88,19 +98,29 @@ class TorchEngine:
     def _move(self, refiner: Refiner | None, source: Encoded, z: Latents) -> Latents:
         with self._inferring():
             assert refiner is not None
-            return (refiner.step_size * refiner(*self.states(source, len(z)), self.tensor(z))).cpu().numpy()
+            return _unpadded(refiner.step_size * refiner(*self.inputs(source, z)), source.state[1])
 
-    def teacher_scores(self, sentence: Pieces, outputs: list[Pieces]) -> list[float]:
+    def teacher_scores(self, sentences: list[Pieces], outputs: list[list[Pieces]]) -> list[list[float]]:
         with self._inferring():
             assert self.teacher is not None
-            return self.teacher.mean_log_probability(
-                self.tensor([sentence]), self.tensor(padded(outputs))
-            ).tolist()
+            return [
+                self.teacher.mean_log_probability(self.tensor([sentence]), self.tensor(padded(own))).tolist()
+                for sentence, own in zip(sentences, outputs, strict=True)
+            ]
+
+
+def _unpadded(rows: Tensor, mask: Tensor) -> Latents:
+    """From [candidates * sentences, n, D], given the sentences' mask."""
+    return rows.unflatten(0, (-1, len(mask)))[:, mask].cpu().numpy()
 
 
 def load_engine(model: ModelFolder, device: str = "cpu") -> TorchEngine:
     """Results return to the host as arrays or lists, so a call has ended on the device when it returns."""
-    place, description = checked_device(device), model.description
-    names = [name for name in ("latent", "score", "energy", "teacher") if getattr(description, name)]
-    networks = {name: load_network(name, description, model.weights(name)).to(place) for name in names}
-    return TorchEngine(**networks, blank_penalty=description.blank_penalty, half=device == "cuda")
+    place, is_cuda = checked_device(device), device == "cuda"
+    names = ["latent", *(name for name in ("score", "energy", "teacher") if model.has_weights(name))]
+    return TorchEngine(
+        **{name: open_network(model, name).to(place) for name in names},
+        blank_penalty=model.description.blank_penalty,
+        half=is_cuda,
+        batch_pieces=_CUDA_BATCH_PIECES * is_cuda,
+    )

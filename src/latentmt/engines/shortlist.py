@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from latentmt.corpus.alignment import learn_lexicon
-from latentmt.corpus.store import TokenStore
-from latentmt.text.subwords import BLANK, SLOT_PIECES
+from latentmt.engines.weights import Weights, damaged, write_tensors
 
-SHORTLIST = "shortlist.npz"
+SHORTLIST = "shortlist.bin"
 
 
 class Shortlist(NamedTuple):
@@ -21,27 +19,13 @@ class Shortlist(NamedTuple):
         return Shortlist(self.common, self.per_piece[:, :count])
 
     def save(self, folder: Path) -> None:
-        np.savez_compressed(folder / SHORTLIST, common=self.common, per_piece=self.per_piece)
+        write_tensors(folder / SHORTLIST, self._asdict())
 
     @classmethod
-    def load(cls, path: Path) -> "Shortlist":
-        with np.load(path) as saved:
-            return cls(saved["common"], saved["per_piece"])
-
-
-def learn_shortlist(store: TokenStore, pieces: int, common: int, per_piece: int) -> Shortlist:
-    """The commonest target pieces; and for each source piece, itself and its likeliest translations."""
-    sample = [store[index] for index in np.random.default_rng(0).permutation(len(store))[:300_000]]
-    counts = np.bincount(np.concatenate([target for _, target in sample]), minlength=pieces)
-    counts[SLOT_PIECES] = 0  # a slot is allowed only if the source has it
-    commonest = np.append(BLANK, np.argsort(-counts, kind="stable")[: min(common, np.count_nonzero(counts))])
-    lexicon = learn_lexicon(sample)
-    useful = ~np.isin(lexicon.targets, [*commonest, *SLOT_PIECES]) & (lexicon.targets != lexicon.sources)
-    sources, targets, probabilities = (part[useful] for part in lexicon)
-    order = np.lexsort((-probabilities, sources))
-    sources, targets = sources[order], targets[order]
-    ranks = 1 + np.arange(len(sources)) - sources.searchsorted(sources)
-    table = np.arange(pieces)[:, None].repeat(per_piece, axis=1)
-    kept = ranks < per_piece
-    table[sources[kept], ranks[kept]] = targets[kept]
-    return Shortlist(commonest.astype(np.uint16), table.astype(np.uint16))
+    def load(cls, stored: Weights, pieces: int) -> "Shortlist":
+        shortlist = cls(
+            stored.tensor("common", np.uint16, None), stored.tensor("per_piece", np.uint16, pieces, None)
+        )
+        if max(part.max() for part in shortlist) >= pieces:
+            raise damaged(stored.path, "It names a piece that the vocabulary lacks")
+        return shortlist

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import torch
 
 from latentmt.engines.protocol import Encoded, Latents, Pieces, padded
-from latentmt.engines.pytorch import TorchEngine
+from latentmt.engines.pytorch import TorchEngine, load_engine
 from latentmt.evaluation.scoring import Scorer
 from latentmt.evaluation.systems import Systems
 from latentmt.inference.refinement import STEPS
@@ -27,8 +27,7 @@ class Curves:
 @torch.no_grad()
 def bound(engine: TorchEngine, source: Encoded, z: Latents, outputs: list[Pieces]) -> list[float]:
     """log p(y | x, z, m) + log p(m | x, z) + log p(z | x), for each of the outputs y."""
-    model, latents = engine.latent, engine.tensor(z)
-    h, mask = engine.states(source, len(z))
+    model, (h, mask, latents) = engine.latent, engine.inputs(source, z)
     prior = torch.distributions.Normal(*model.prior(h)).log_prob(latents).sum(dim=-1)
     u = model.join(h, latents)
     if model.length is None:
@@ -37,7 +36,11 @@ def bound(engine: TorchEngine, source: Encoded, z: Latents, outputs: list[Pieces
         sizes = engine.tensor(list(map(len, outputs)))
         likelihood = -torch.nn.functional.ctc_loss(scores, target, lengths, sizes, BLANK, reduction="none")
     else:
-        likelihood = engine.tensor(engine.decode_scored(source, z)[1]) + model.length(u, mask).amax(dim=-1)
+        lattice = engine.lattice(source, z)
+        totals = torch.stack(
+            [part.sum() for part in engine.tensor(lattice.scores.tolist()).split(lattice.lengths)]
+        )
+        likelihood = totals + model.length(u, mask).amax(dim=-1)
     return (likelihood + (prior * mask).sum(dim=1)).tolist()
 
 
@@ -46,10 +49,11 @@ def inference_curves(systems: Systems, sources: list[str], scorer: Scorer) -> Cu
         return scorer.bleu(systems.build(name).translate(sources))
 
     curves = Curves({count: bleu(f"search-{count}") for count in _SAMPLES})
+    engine = load_engine(systems.model, systems.device) if systems.model.has_weights("latent") else None
     for method in (name for name in STEPS if name in systems.names()):
-        if systems.model.has_weights("latent"):
+        if engine:
             curves.bleu_by_steps[method], curves.bound_by_steps[method] = _by_steps(
-                systems, method, sources, scorer
+                systems, engine, method, sources, scorer
             )
         else:
             names = ["prior", *(f"{method}-{steps}" for steps in range(1, _MOST_STEPS + 1))]
@@ -57,15 +61,17 @@ def inference_curves(systems: Systems, sources: list[str], scorer: Scorer) -> Cu
     return curves
 
 
-def _by_steps(systems: Systems, method: str, sources: list[str], scorer: Scorer) -> tuple[Curve, Curve]:
+def _by_steps(
+    systems: Systems, engine: TorchEngine, method: str, sources: list[str], scorer: Scorer
+) -> tuple[Curve, Curve]:
     """BLEU and the mean bound after each step, on PyTorch."""
-    engine, lines = systems.torch_engine, list(map(systems.model.pipeline().prepare, sources))
+    lines = list(map(systems.model.pipeline().prepare, sources))
     sentences = sorted({tuple(sentence) for line in lines for sentence in line.sentences}, key=len)
     found: list[dict[tuple[int, ...], Pieces]] = [{} for _ in range(_MOST_STEPS + 1)]
     bounds = dict.fromkeys(range(_MOST_STEPS + 1), 0.0)
     for at in range(0, len(sentences), _BATCH):
         batch = sentences[at : at + _BATCH]
-        source = engine.encode_batch(engine.tensor(padded(list(map(list, batch)))))
+        source = engine.encode(list(map(list, batch)))
         z = source.mean
         for steps, outputs in enumerate(found):
             z = STEPS[method](engine, source, z) if steps else z

@@ -31,7 +31,8 @@ class Inspection:
             )
         self.engine, vocabulary = load_engine(model), model.subwords().pieces
         self._pieces = [SYMBOL.sub("[slot]", vocabulary[piece]) for piece in self._line.sentences[0]]
-        self.source = self.engine.encode(self._line.sentences[0])
+        self.source = self.engine.encode(self._line.sentences)
+        self.std = self.engine.prior_std(self.source)
         self.paths = {
             method: [self.source.mean] for method in STEPS if method in model.description.refinements
         }
@@ -64,7 +65,7 @@ class Inspection:
     def _divergences(self) -> list[float]:
         source = self.source
         posterior = self.engine.posterior(source, self.engine.decode(source, self.paths["delta"][-1]))
-        return kl_divergence(posterior, Gaussian(torch.tensor(source.mean), torch.tensor(source.std)))[
+        return kl_divergence(posterior, Gaussian(torch.tensor(source.mean), torch.tensor(self.std)))[
             0
         ].tolist()
 

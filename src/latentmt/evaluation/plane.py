@@ -37,9 +37,12 @@ class _Plane:
 
     def __init__(self, inspection: Inspection) -> None:
         self._source = source = inspection.source
+        self._std = inspection.std
         end = inspection.paths["delta"][-1]
         others = delta_step(
-            inspection.engine, source, draw_latents(source, Inference(samples=64, temperature=1.5))
+            inspection.engine,
+            source,
+            draw_latents(inspection.engine, source, Inference(samples=64, temperature=1.5)),
         )
         texts, (own,) = inspection.translations(others), inspection.translations(end)
         commonest = max(texts, key=lambda text: (text != own, texts.count(text)))
@@ -48,7 +51,7 @@ class _Plane:
         self._basis = basis * np.where(triangle.diagonal() < 0, -1, 1)
 
     def _whitened(self, moves: Latents) -> NDArray[Any]:
-        return (moves / self._source.std).reshape(len(moves), -1)
+        return (moves / self._std).reshape(len(moves), -1)
 
     def move(self, moves: Latents) -> NDArray[Any]:
         """The part of each move that lies in the plane, [moves, 2]."""
@@ -59,7 +62,7 @@ class _Plane:
 
     def latents(self, points: NDArray[Any]) -> Latents:
         offsets = (points @ self._basis.T).reshape(-1, *self._source.mean.shape[1:])
-        return (self._source.mean + self._source.std * offsets).astype(np.float32)
+        return (self._source.mean + self._std * offsets).astype(np.float32)
 
 
 def draw_plane(inspection: Inspection, path: Path) -> None:
@@ -99,9 +102,7 @@ def _draw_fields(
 ) -> list[Any]:
     engine, source, keys = inspection.engine, inspection.source, []
     if isinstance(engine.energy, EnergyNetwork):
-        energies = [
-            engine.energy.energy(*engine.states(source, _GRID), engine.tensor(z)).numpy() for z in rows
-        ]
+        energies = [engine.energy.energy(*engine.inputs(source, z)).numpy() for z in rows]
         axes.contour(
             grid[..., 0], grid[..., 1], energies, 14, colors="0.45", linewidths=0.7, linestyles="solid"
         )

@@ -38,7 +38,7 @@ def run_evaluation(
         check_writable(Path(report))
     held = Systems(model, threads, device)
     with _torch_threads(threads):
-        systems = [held.build(name) for name in names or held.names()]
+        systems = list(map(held.build, names)) if names else held.build_all()
         timings = one_at_a_time([system.translate for system in systems], sources)
         shared = {"sentences": len(sources), "threads": threads, "device": device}
         rows = [row | shared for row in _rows(systems, timings, sources, scorer)]

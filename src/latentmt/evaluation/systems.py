@@ -1,32 +1,26 @@
-"""The systems that a model holds, each as a function from lines to lines."""
+"""The systems that a model holds, each as a `Translator`."""
 
 import re
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from functools import cached_property, partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-import torch
-
-from latentmt.engines.ctranslate import Autoregressive, convert_transformer, write_vocabulary_map
+from latentmt.backends.autoregressive import autoregressive_backend
+from latentmt.backends.backend import Backend
+from latentmt.backends.student import Student, fastest_engine
 from latentmt.engines.folder import ModelFolder
-from latentmt.engines.networks import checked_device, load_network
-from latentmt.engines.protocol import Pieces, padded
-from latentmt.engines.pytorch import TorchEngine, load_engine
-from latentmt.engines.shortlist import SHORTLIST, Shortlist
+from latentmt.engines.native.library import MAX_BEAM, instruction_set
+from latentmt.engines.networks import checked_device
 from latentmt.errors import LatentMTError
-from latentmt.inference.search import MAX_SAMPLES, MAX_STEPS, Inference, infer
+from latentmt.evaluation.baselines import ctranslate2_backend, on_ctranslate2, torch_backend
+from latentmt.inference.search import MAX_SAMPLES, MAX_STEPS
 from latentmt.training.pretrained import PretrainedTeacher
-from latentmt.translator import Translator
+from latentmt.translator import Translator, with_backend
 
 Lines = Callable[[list[str]], list[str]]
-Sentences = Callable[[list[Pieces]], list[Pieces]]
 
-BATCH_SIZE = 32
 _NAME = re.compile(r"(?P<family>[a-z-]+?)(?:-(?P<count>\d{1,9}))?(?:@(?P<engine>\w+))?")
-_MAX_BEAM = 64
 
 
 @dataclass(frozen=True)
@@ -40,22 +34,24 @@ class System:
 @dataclass(frozen=True)
 class _Family:
     network: str
-    engines: tuple[str, ...]  # the fastest first
+    engines: tuple[str, ...]  # the default first
     count: int = 1  # what the name alone means: a beam, passes, steps or samples
     most: int = 1
 
 
-_AUTOREGRESSIVE, _LATENT = ("ctranslate2", "torch"), ("onnx", "torch")
+_AUTOREGRESSIVE, _LATENT = ("ctranslate2", "native", "torch"), ("native", "onnx", "torch")
 _FAMILIES = {
-    "pretrained": _Family("pretrained", ("ctranslate2",), 1, _MAX_BEAM),
-    "teacher-beam": _Family("teacher", _AUTOREGRESSIVE, 3, _MAX_BEAM),
+    "pretrained": _Family("pretrained", ("ctranslate2",), 1, MAX_BEAM),
+    "teacher-beam": _Family("teacher", _AUTOREGRESSIVE, 3, MAX_BEAM),
     "teacher-greedy": _Family("teacher", _AUTOREGRESSIVE),
-    "shallow": _Family("shallow", _AUTOREGRESSIVE, 1, _MAX_BEAM),
+    "shallow": _Family("shallow", _AUTOREGRESSIVE, 1, MAX_BEAM),
     "cmlm": _Family("cmlm", ("torch",), 10, MAX_STEPS),
     "prior": _Family("latent", _LATENT),
     "delta": _Family("latent", _LATENT, 1, MAX_STEPS),
     "energy": _Family("energy", ("torch",), 1, MAX_STEPS),
     "score": _Family("score", _LATENT, 1, MAX_STEPS),
+    "default": _Family("latent", _LATENT),
+    "rescored": _Family("latent", _LATENT, 8, MAX_BEAM),
     "search": _Family("latent", _LATENT, 8, MAX_SAMPLES),
 }
 
@@ -64,108 +60,83 @@ class Systems:
     """Builds systems by name, such as `delta`, `cmlm-4` or `prior@torch`."""
 
     def __init__(self, model: ModelFolder, threads: int = 1, device: str = "cpu") -> None:
-        self.model, self.threads, self.device = model, threads, checked_device(device)
-        self._pipeline = model.pipeline()
+        checked_device(device)
+        self.model, self._threads, self.device = model, threads, device
         self._pretrained = model.path.parent / "pretrained" / "ctranslate2"
+        self._translators: dict[str | None, Translator] = {}
 
     def names(self) -> list[str]:
         """Every system that the model holds."""
-        held = [name for name, family in _FAMILIES.items() if self._engines(family)]
+        held = [name for name in _FAMILIES if self._engines(name)]
         return [full for name in held for full in (["cmlm-1", "cmlm-4", name] if name == "cmlm" else [name])]
+
+    def build_all(self) -> list[System]:
+        """Also the autoregressive ones on our kernels, which tells the method's gain from the engine's."""
+        systems = []
+        for name in self.names():
+            systems.append(self.build(name))
+            if systems[-1].engine == "ctranslate2" and "native" in self._engines(name):
+                systems.append(replace(self.build(f"{name}@native"), name=f"{name}@native"))
+        return systems
 
     def build(self, name: str) -> System:
         parts = _NAME.fullmatch(name)
         if not parts or parts["family"] not in self.names():
             raise LatentMTError(f"This model holds no system {name!r}. It has: {', '.join(self.names())}.")
-        family = _FAMILIES[parts["family"]]
-        engines, count = self._engines(family), int(parts["count"] or family.count)
+        family, engines = _FAMILIES[parts["family"]], self._engines(parts["family"])
         if (engine := parts["engine"] or engines[0]) not in engines:
             raise LatentMTError(
                 f"{parts['family']} does not run on {engine} here. It runs on: {', '.join(engines)}."
             )
-        if not 1 <= count <= family.most:
+        if not 1 <= (count := int(parts["count"] or family.count)) <= family.most:
             raise LatentMTError(f"The number in {name} must be from 1 to {family.most}.")
         return System(name.partition("@")[0], engine, *self._system(parts["family"], engine, count))
 
-    def _engines(self, family: _Family) -> list[str]:
+    def on_text(self, backend: Backend) -> Lines:
+        return with_backend(self._translator(None), backend).translate
+
+    def _engines(self, name: str) -> list[str]:
+        family, model = _FAMILIES[name], self.model
         if family.network == "pretrained":
             return list(family.engines) if self._pretrained.is_dir() else []
-        if not getattr(self.model.description, family.network):
+        if not getattr(model.description, family.network) or (name == "rescored" and not instruction_set()):
             return []
-        usable = {"onnx": self.device.type == "cpu"}
-        return [name for name in family.engines if usable.get(name, self.model.has_weights(family.network))]
+        is_native = fastest_engine(model, self.device) == "native" and model.has_int8_weights(family.network)
+        usable = {"native": is_native, "onnx": self.device == "cpu"}
+        return [engine for engine in family.engines if usable.get(engine, model.has_weights(family.network))]
 
     def _system(self, family: str, engine: str, count: int) -> tuple[dict[str, Any], Lines]:
-        network = _FAMILIES[family].network
+        network, model, threads = _FAMILIES[family].network, self.model, self._threads
         if network == "pretrained":
-            teacher = PretrainedTeacher(self._pretrained, threads=self.threads, device=self.device.type)
+            teacher = PretrainedTeacher(self._pretrained, threads=threads, device=self.device)
             return {"model": teacher.name, "beam": count}, partial(teacher.translate, beam=count)
-        if engine == "ctranslate2":
-            search = partial(self.autoregressive(network).search, beam=count, batch_size=BATCH_SIZE)
-            return {"beam": count}, self.on_text(search)
-        if network == "cmlm":
-            return {"passes": count}, self._batched(
-                partial(self._network(network).mask_predict, passes=count)
-            )
-        if network in ("teacher", "shallow"):
-            return {"beam": count}, self._batched(partial(self._network(network).search, beam=count))
-        settings = self._latent_settings(family, count)
-        inference = Inference(**settings)
-        if engine == "onnx":
-            translator, options = self._translator, asdict(inference)
-            return settings, lambda lines: translator.translate(lines, **options)
-        exact = self.torch_engine
-        return settings, self.on_text(lambda batch: [infer(exact, one, inference)[0].pieces for one in batch])
+        if network in ("teacher", "shallow", "cmlm"):
+            if engine == "ctranslate2":
+                backend = ctranslate2_backend(on_ctranslate2(model, network, threads, self.device), count)
+            elif engine == "native":
+                backend = autoregressive_backend(model, network, count, threads)
+            else:
+                backend = torch_backend(model, network, count, self.device)
+            return {"passes" if network == "cmlm" else "beam": count}, self.on_text(backend)
+        translator = self._translator(engine)
+        student: Student = translator._student
+        if family == "default":
+            default = student.inference({})
+            return {"refine": default.refine, "beam": default.beam}, translator.translate
+        options = self._options(family, count)
+        return options, with_backend(translator, student.backend(options)).translate
 
-    def _latent_settings(self, family: str, count: int) -> dict[str, Any]:
-        if family != "search":
-            return {"refine": "none"} if family == "prior" else {"refine": family, "steps": count}
-        description = self.model.description
-        refine = description.default_refinement
-        temperature = description.temperature(refine)
-        return {"refine": refine, "samples": count, "temperature": temperature, "rescore": True}
+    def _options(self, family: str, count: int) -> Any:
+        refine = self.model.description.default_refinement
+        if family == "rescored":
+            return {"refine": refine, "beam": count, "rescore": True}
+        if family == "search":
+            temperature = self.model.description.temperature(refine)
+            return {"refine": refine, "samples": count, "temperature": temperature, "rescore": True}
+        return ({"refine": "none"} if family == "prior" else {"refine": family, "steps": count}) | {"beam": 1}
 
-    def on_text(self, translate: Sentences) -> Lines:
-        """Give a function over pieces the same text handling that `Translator` has."""
-
-        def on_lines(lines: list[str]) -> list[str]:
-            prepared = [self._pipeline.prepare(line) for line in lines]
-            outputs = iter(translate([sentence for line in prepared for sentence in line.sentences]))
-            return [line.restore([next(outputs) for _ in line.sentences])[0] for line in prepared]
-
-        return on_lines
-
-    def _batched(self, translate: Callable[[torch.Tensor], list[Pieces]]) -> Lines:
-        def in_batches(sentences: list[Pieces]) -> list[Pieces]:
-            order = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))
-            outputs: dict[int, Pieces] = {}
-            for at in range(0, len(order), BATCH_SIZE):
-                chosen = order[at : at + BATCH_SIZE]
-                batch = torch.as_tensor(padded([sentences[index] for index in chosen]), device=self.device)
-                with torch.autocast("cuda", torch.float16) if batch.is_cuda else torch.no_grad():
-                    outputs.update(zip(chosen, translate(batch), strict=True))
-            return [outputs[index] for index in range(len(sentences))]
-
-        return self.on_text(in_batches)
-
-    def convert(self, network: str, folder: Path) -> None:
-        """Write the teacher or the shallow baseline as a CTranslate2 model, with the student's shortlist."""
-        vocabulary = self.model.subwords().pieces
-        convert_transformer(self._network(network), vocabulary, folder)
-        write_vocabulary_map(Shortlist.load(self.model.file(SHORTLIST)), vocabulary, folder)
-
-    def autoregressive(self, network: str) -> Autoregressive:
-        with TemporaryDirectory() as scratch:
-            self.convert(network, folder := Path(scratch) / network)
-            return Autoregressive(folder, self.model.subwords().pieces, self.threads, self.device.type)
-
-    def _network(self, name: str) -> Any:
-        return load_network(name, self.model.description, self.model.weights(name)).to(self.device)
-
-    @cached_property
-    def _translator(self) -> Translator:
-        return Translator(self.model.path, threads=self.threads)
-
-    @cached_property
-    def torch_engine(self) -> TorchEngine:
-        return load_engine(self.model, self.device.type)
+    def _translator(self, engine: Any) -> Translator:
+        if engine not in self._translators:
+            hardware: Any = {"threads": self._threads, "device": self.device}
+            self._translators[engine] = Translator(self.model.path, engine=engine, **hardware)
+        return self._translators[engine]

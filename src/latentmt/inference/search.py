@@ -1,18 +1,25 @@
-"""From a sentence's pieces to its ranked translations."""
+"""From sentences' pieces to their ranked translations."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
 from typing import get_args
 
 import numpy as np
 
-from latentmt.engines.protocol import Candidate, Encoded, Engine, Latents, Pieces
+from latentmt.engines.native.library import MAX_BEAM
+from latentmt.engines.protocol import Candidate, Encoded, Engine, Latents, Lattice, Pieces
 from latentmt.errors import LatentMTError
 from latentmt.inference.refinement import Refinement, refined
+
+Search = Callable[[Lattice, int], list[list[Candidate]]]
 
 MAX_STEPS = 64
 MAX_SAMPLES = 256
 MAX_TEMPERATURE = 10
+LATTICE_PIECES = 6  # at each position
 _RESCUE_SAMPLES = 8
+_COPIED_SCORE = -10.0  # of a sentence that stands for its own translation: under that of any guess
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class Inference:
     temperature: float = 1.0
     rescore: bool = False
     seed: int = 0
+    beam: int = 1
 
     def __post_init__(self) -> None:
         if self.refine not in get_args(Refinement):
@@ -32,46 +40,66 @@ class Inference:
             ("samples", 1, MAX_SAMPLES),
             ("temperature", 0, MAX_TEMPERATURE),
             ("seed", 0, 2**64 - 1),
+            ("beam", 1, MAX_BEAM),
         ):
             if not least <= getattr(self, name) <= most:
                 raise LatentMTError(f"{name} must be from {least} to {most}, not {getattr(self, name)}.")
 
-
-def infer(engine: Engine, sentence: Pieces, inference: Inference) -> list[Candidate]:
-    """The distinct translations found, best first."""
-    if inference.samples > 1:
-        return latent_search(engine, sentence, inference)
-    score_step = inference.refine == "score" and inference.steps == 1
-    output = engine.shortcut(sentence, score_step) if score_step or inference.refine == "none" else None
-    if output is None:
-        source = engine.encode(sentence)
-        (output,) = engine.decode(
-            source, refined(engine, source, source.mean, inference.refine, inference.steps)
-        )
-    if not output:  # CTC wrote only blanks, and a sentence must not vanish
-        return latent_search(engine, sentence, replace(inference, samples=_RESCUE_SAMPLES))[:1]
-    return [Candidate(output)]
+    @property
+    def candidates(self) -> int:
+        return max(self.samples, self.beam)
 
 
-def draw_latents(source: Encoded, inference: Inference) -> Latents:
+def infer(
+    engine: Engine, search: Search | None, inference: Inference, sentences: list[Pieces]
+) -> list[list[Candidate]]:
+    """The distinct translations found for each sentence, best first. A beam above 1 needs `search`."""
+    found = _found(engine, search, inference, sentences)
+    for at, own in enumerate(found):
+        if not own:  # CTC wrote only blanks, and a sentence must not vanish
+            wider = replace(inference, samples=max(inference.samples, _RESCUE_SAMPLES))
+            rescued = _found(engine, search, wider, [sentences[at]])[0][: inference.candidates]
+            found[at] = rescued or [Candidate(sentences[at], _COPIED_SCORE)]
+    if inference.rescore and inference.candidates > 1:
+        outputs = [[candidate.pieces for candidate in own] for own in found]
+        scores = engine.teacher_scores(sentences, outputs)
+        return [_ranked(map(Candidate, *pair)) for pair in zip(outputs, scores, strict=True)]
+    return found
+
+
+def draw_latents(engine: Engine, source: Encoded, inference: Inference) -> Latents:
     """mu + tau sigma eps, the mean first. Each sentence starts from the seed, whatever its neighbours."""
-    shape = inference.samples, *source.mean.shape[1:]
-    noise = np.random.default_rng(inference.seed).standard_normal(shape, dtype=np.float32)
+    shapes = [(inference.samples, len(sentence), source.mean.shape[2]) for sentence in source.sentences]
+    draws = [np.random.default_rng(inference.seed).standard_normal(one, dtype=np.float32) for one in shapes]
+    noise = np.concatenate(draws, axis=1)
     noise[0] = 0
-    return source.mean + np.float32(inference.temperature) * source.std * noise
+    return source.mean + np.float32(inference.temperature) * engine.prior_std(source) * noise
 
 
-def latent_search(engine: Engine, sentence: Pieces, inference: Inference) -> list[Candidate]:
-    source = engine.encode(sentence)
-    z = refined(engine, source, draw_latents(source, inference), inference.refine, inference.steps)
-    if inference.rescore:
-        outputs = [list(output) for output in dict.fromkeys(map(tuple, engine.decode(source, z)))]
-        scores = engine.teacher_scores(sentence, outputs)
+def _found(
+    engine: Engine, search: Search | None, inference: Inference, sentences: list[Pieces]
+) -> list[list[Candidate]]:
+    source, samples = engine.encode(sentences), inference.samples
+    z = source.mean if samples == 1 else draw_latents(engine, source, inference)
+    z = refined(engine, source, z, inference.refine, inference.steps)
+    if inference.beam == 1:
+        lists = [[path] if path.pieces else [] for path in engine.lattice(source, z).best_paths()]
     else:
-        outputs, totals = engine.decode_scored(source, z)
-        # Divided by the pieces written, not by the positions: blanks are not tokens.
-        scores = [total / max(1, len(output)) for output, total in zip(outputs, totals, strict=True)]
-    best: dict[tuple[int, ...], Candidate] = {}
-    for output, score in sorted(zip(outputs, scores, strict=True), key=lambda pair: (not pair[0], -pair[1])):
-        best.setdefault(tuple(output), Candidate(output, score))
-    return list(best.values())
+        assert search is not None
+        lists = search(engine.lattice(source, z, LATTICE_PIECES), inference.beam)
+    if samples == 1:
+        return lists
+    return [_pooled(lists[at :: len(sentences)], inference.candidates) for at in range(len(sentences))]
+
+
+def _pooled(samples: list[list[Candidate]], most: int) -> list[Candidate]:
+    """Every sample's best comes before any runner-up, as samples differ more than runners-up do."""
+    distinct: dict[tuple[int, ...], Candidate] = {}
+    for rank in zip_longest(*samples):
+        for candidate in _ranked(filter(None, rank)):
+            distinct.setdefault(tuple(candidate.pieces), candidate)
+    return _ranked(islice(distinct.values(), most))
+
+
+def _ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: -candidate.score)

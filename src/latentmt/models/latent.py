@@ -9,13 +9,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from latentmt.architecture import LatentLayout, Shape
+from latentmt.architecture import STD_FLOOR, LatentLayout, Shape
 from latentmt.models.layers import Stack, length_mask
 from latentmt.models.length import LengthPredictor, length_transform
 from latentmt.models.transformer import EncoderDecoder, with_end
 from latentmt.text.subwords import PAD
-
-STD_FLOOR = 1e-3
 
 
 class Gaussian(NamedTuple):

@@ -51,7 +51,9 @@ class NextPiece(Objective):
         return Loss(cross_entropy(states, table, with_end(target), self.settings.sampled_pieces))
 
     def validate(self, validation: Validation) -> dict[str, float]:
-        return {"bleu": validation.bleu([self.network.search(source, 1) for source, _ in validation.batches])}
+        return {
+            "bleu": validation.bleu([self.network.search(source, 1) for source in validation.padded_sources])
+        }
 
 
 def kl_budget(progress: float, final: float) -> float:
@@ -100,7 +102,7 @@ class EvidenceLowerBound(Objective):
         engine = TorchEngine(self.network)
         prior, delta, reference = [], [], []
         for sentences, references in validation.batches:
-            source = engine.encode_batch(sentences)
+            source = engine.encode(sentences)
             prior.append(engine.decode(source, source.mean))
             delta.append(engine.decode(source, engine.posterior_mean(source, prior[-1])))
             reference.append(engine.decode(source, engine.posterior_mean(source, references)))
@@ -124,19 +126,19 @@ class ImitateDelta(Objective):
 
     def forward(self, source: Tensor, target: Tensor, progress: float) -> Loss:
         engine = self.engine
-        encoded = engine.encode_batch(source)
-        noise = torch.rand(len(source), 1, 1) * torch.randn(encoded.std.shape)
-        z = encoded.mean + encoded.std * noise.numpy()
-        move = engine.tensor(refined(engine, encoded, z, "delta", self.settings.delta_steps) - z)
-        h, mask = encoded.state
-        predicted, move = self.network(h, mask, engine.tensor(z))[mask], move[mask]
+        encoded = engine.encode([[piece for piece in row if piece != PAD] for row in source.tolist()])
+        noise = torch.rand(len(source), 1, 1) * torch.randn(*source.shape, encoded.mean.shape[2])
+        z = encoded.mean + engine.prior_std(encoded) * noise[source.cpu() != PAD].numpy()
+        move = engine.tensor(refined(engine, encoded, z, "delta", self.settings.delta_steps) - z)[0]
+        h, mask, latents = engine.inputs(encoded, z)
+        predicted = self.network(h, mask, latents)[mask]
         cosine = torch.cosine_similarity(predicted, move, dim=-1).mean()
         return Loss((predicted - move).square().sum(), {"cosine": cosine})
 
     def validate(self, validation: Validation) -> dict[str, float]:
         outputs = []
         for sentences, _ in validation.batches:
-            source = self.engine.encode_batch(sentences)
+            source = self.engine.encode(sentences)
             outputs.append(self.engine.decode(source, score_step(self.engine, source, source.mean)))
         return {"bleu": validation.bleu(outputs)}
 
@@ -162,5 +164,5 @@ class MaskedPieces(Objective):
         return Loss(pieces - model.length.log_probability(h, mask, lengths).sum())
 
     def validate(self, validation: Validation) -> dict[str, float]:
-        outputs = [self.network.mask_predict(source, 4, candidates=1) for source, _ in validation.batches]
+        outputs = [self.network.mask_predict(source, 4, candidates=1) for source in validation.padded_sources]
         return {"bleu": validation.bleu(outputs)}

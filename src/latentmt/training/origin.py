@@ -33,14 +33,14 @@ def is_own_folder(location: str) -> bool:
 def initial_model(location: str | Path) -> Origin:
     model = ModelFolder(location)
     description = asdict(model.description)
-    names = [name for name in _NETWORKS if name in ("teacher", "latent") or model.has_weights(name)]
+    names = [name for name in _NETWORKS if name in ("teacher", "latent") or model.has_float_weights(name)]
     settings = {name: description[name] for name in ("shape", *names)}
     settings |= {
         "subwords": {"size": description["pieces"]},
         "corpus": {"max_pieces": description["max_pieces"]},
     }
     languages = description["source_language"], description["target_language"]
-    return Origin(languages, model.path, {name: model.weights(name) for name in names}, settings)
+    return Origin(languages, model.path, {name: model.float_weights(name) for name in names}, settings)
 
 
 def reused_teacher(location: str) -> Origin:

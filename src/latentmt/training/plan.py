@@ -11,18 +11,21 @@ from typing import Any
 import torch
 
 from latentmt.architecture import Depth, LatentLayout, RefinerLayout
+from latentmt.corpus.ngrams import estimate_ngrams
 from latentmt.corpus.prepare import prepare_corpus
 from latentmt.corpus.store import TokenStore
 from latentmt.engines.ctranslate import Autoregressive, convert_transformer
-from latentmt.engines.folder import Description
+from latentmt.engines.description import Description
 from latentmt.engines.networks import build_network, load_network, load_weights
-from latentmt.engines.shortlist import learn_shortlist
+from latentmt.files import written_aside
 from latentmt.schema import narrowed
 from latentmt.text.subwords import Subwords
 from latentmt.training.checkpoints import CHECKPOINT, WEIGHTS
 from latentmt.training.data import Data
 from latentmt.training.distil import distil, read_shards, translate_in_shards
 from latentmt.training.export.model import export_model
+from latentmt.training.export.ngrams import hash_table
+from latentmt.training.export.shortlist import learn_shortlist
 from latentmt.training.loop import Trainer
 from latentmt.training.machine import Machine
 from latentmt.training.objectives import EvidenceLowerBound, ImitateDelta, MaskedPieces, NextPiece, Objective
@@ -63,6 +66,10 @@ class Plan:
                 stages.append(
                     self._network_stage(name, "latent" if name in ("score", "energy") else taught_by)
                 )
+        if recipe.ngrams.enabled:
+            stages.append(
+                Stage("ngrams", ("corpus",), self._settings("ngrams"), self._estimate_ngrams, derived=True)
+            )
         inputs = tuple(stage.name for stage in stages)
         return [
             *stages,
@@ -196,6 +203,17 @@ class Plan:
             return ImitateDelta(network, self._finished("latent").to(self.machine.device), settings)
         return MaskedPieces(network, settings) if name == "cmlm" else NextPiece(network, settings)
 
+    def _estimate_ngrams(self, folder: Path, _: float | None) -> Table:
+        def estimate() -> Table:
+            store = TokenStore(self.run / "corpus" / "pairs")
+            levels = estimate_ngrams(store, len(self._subwords()), self.recipe.ngrams.most)
+            with written_aside(folder) as aside:
+                aside.mkdir()
+                hash_table(levels).save(aside)
+            return {"ngrams": [len(level.keys) for level in levels]}
+
+        return self.machine.agreed(estimate)
+
     def _export(self, folder: Path, _: float | None) -> Table:
         def export() -> Table:
             names = ["teacher", "latent", *(name for name in _OPTIONAL if getattr(self.recipe, name).enabled)]
@@ -204,7 +222,10 @@ class Plan:
             shortlist = learn_shortlist(
                 self._distilled(), description.pieces, **asdict(self.recipe.shortlist)
             )
-            results = export_model(folder, description, weights, shortlist, corpus, self._validation())
+            ngrams = self.run / "ngrams" if self.recipe.ngrams.enabled else None
+            results = export_model(
+                folder, description, weights, shortlist, corpus, ngrams, self._validation()
+            )
             for name in names:
                 (self.run / name / CHECKPOINT).unlink(missing_ok=True)
             return results

@@ -74,6 +74,12 @@ class ShortlistSettings:
 
 
 @dataclass(frozen=True)
+class NgramSettings:
+    enabled: bool
+    most: int
+
+
+@dataclass(frozen=True)
 class Recipe:
     seed: int
     precision: Literal["auto", "float32", "bfloat16"]
@@ -87,6 +93,7 @@ class Recipe:
     energy: RefinerSettings
     cmlm: BaselineSettings
     shallow: BaselineSettings
+    ngrams: NgramSettings
     shortlist: ShortlistSettings
 
 

@@ -18,11 +18,12 @@ from latentmt.training.origin import Origin, initial_model, is_own_folder, reuse
 from latentmt.training.plan import Plan
 from latentmt.training.recipe import load_recipe
 from latentmt.training.reporting import logging_to
-from latentmt.training.stages import Table, pending_stages, run_stages
+from latentmt.training.stages import Table, pending_stages, read_record, run_stages
 
 log = logging.getLogger(__name__)
 
 _LOCK, _RECIPE = ".lock", "recipe.json"
+_FORMER_DEFAULTS = {"shallow.steps": 2000}
 
 
 def run_training(
@@ -40,7 +41,7 @@ def run_training(
         raise LatentMTError(f"--minutes must be above 0, not {minutes}.")
     pretrained = teacher if teacher and not is_own_folder(teacher) else None
     origin, inherited = _starting_point(None if pretrained else teacher, init, training)
-    recipe = load_recipe(recipe_name, changes, inherited)
+    recipe = load_recipe(recipe_name, _former_defaults(run) | dict(changes), inherited)
     machine = Machine(device, recipe.precision)
     plan = Plan(run, recipe, training, validation, machine, origin, pretrained)
     with ExitStack() as held:
@@ -72,6 +73,15 @@ def _starting_point(teacher: str | None, init: str | Path | None, data: Data) ->
         source, target = origin.languages
         raise LatentMTError(f"{teacher or init} was trained with --from {source} --to {target}. Use those.")
     return origin, settings
+
+
+def _former_defaults(run: Path) -> Table:
+    """A stage that an earlier release began keeps that release's defaults, so the same command resumes it."""
+    return {
+        key: value
+        for key, value in _FORMER_DEFAULTS.items()
+        if read_record(run / key.partition(".")[0]).get("settings", {}).get(key) == value
+    }
 
 
 @contextmanager

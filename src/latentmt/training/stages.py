@@ -104,7 +104,7 @@ def _seconds_for(stage: Stage, stages: list[Stage], run: Path, budget: float) ->
     results = [read_record(run / other.name).get("results") for other in stages]
     done = sum(other.share for other, result in zip(stages, results, strict=True) if result)
     to_do = sum(other.share for other in stages) - done
-    if done and any((run / other.name).exists() for other in stages if other.derived):
+    if done and (run / stages[-1].name).exists():
         return budget * stage.share / done  # added to a finished run, at the rate that the others had
     left = budget - sum(result["seconds"] for result in results if result)
     # Slow preparation must not leave the training with nothing.

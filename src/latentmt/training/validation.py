@@ -1,11 +1,11 @@
-"""BLEU on the validation pairs, while a network trains."""
+"""Scores on the validation pairs, while a network trains."""
 
 import math
+from functools import cached_property
 from pathlib import Path
 
 import torch
-from sacrebleu import BLEU
-from torch import Tensor
+from sacrebleu import BLEU, CHRF
 
 from latentmt.engines.protocol import Pieces, padded
 from latentmt.files import read_json
@@ -28,21 +28,25 @@ class Validation:
         pairs = pairs[:: math.ceil(sum(len(pair[0]) for pair in pairs) / _MAX_SOURCE_PIECES)]
         sources, targets, texts = zip(*sorted(pairs, key=lambda pair: len(pair[0])), strict=True)
         self.sources: list[Pieces] = list(sources)
-        self.batches: list[tuple[Tensor, list[Pieces]]] = [
-            (
-                torch.as_tensor(padded([*sources[at : at + _BATCH]]), device=device),
-                [*targets[at : at + _BATCH]],
-            )
+        self.batches: list[tuple[list[Pieces], list[Pieces]]] = [
+            ([*sources[at : at + _BATCH]], [*targets[at : at + _BATCH]])
             for at in range(0, len(pairs), _BATCH)
         ]
+        self.padded_sources = [torch.as_tensor(padded(batch), device=device) for batch, _ in self.batches]
         unspaced = language_name(target_language) in ("Chinese", "Japanese")
-        self._scorer = BLEU(
-            references=[[pair["target"] for pair in texts]],
-            force=True,
-            tokenize="char" if unspaced else "13a",
-        )
+        self._references = [[pair["target"] for pair in texts]]
+        self._bleu = BLEU(references=self._references, force=True, tokenize="char" if unspaced else "13a")
+
+    @cached_property
+    def _chrf(self) -> CHRF:
+        return CHRF(references=self._references)
 
     def bleu(self, outputs: list[list[Pieces]]) -> float:
         """`outputs` has a list for each batch."""
-        texts = [self._subwords.decode(output) for batch in outputs for output in batch]
-        return self._scorer.corpus_score(texts, None).score
+        return self._bleu.corpus_score(self._texts(outputs), None).score
+
+    def chrf(self, outputs: list[list[Pieces]]) -> float:
+        return self._chrf.corpus_score(self._texts(outputs), None).score
+
+    def _texts(self, outputs: list[list[Pieces]]) -> list[str]:
+        return [self._subwords.decode(output) for batch in outputs for output in batch]

@@ -1,5 +1,7 @@
 """Writing ONNX graphs by hand, since a traced export leaves most of the time in small operators."""
 
+import math
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +9,9 @@ import numpy as np
 import onnx
 from numpy.typing import ArrayLike, NDArray
 from onnx import TensorProto, helper, numpy_helper
+
+from latentmt.engines.folder import GRAPH_CONSTANTS
+from latentmt.engines.weights import tensor_places
 
 FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
 
@@ -16,25 +21,28 @@ _ALIGNMENT = 64
 _INLINE_BYTES = 128  # shape inference cannot read an external tensor
 
 
-class WeightFile:
-    """The tensors of several graphs, each stored once."""
+class WeightFiles:
+    """Finds a graph's tensors in the files that the native engine reads, and keeps any others in one more."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._offsets: dict[bytes, int] = {}
-        path.unlink(missing_ok=True)
+    def __init__(self, folder: Path, stored: Iterable[str]) -> None:
+        self._others = folder / GRAPH_CONSTANTS
+        self._others.write_bytes(b"")
+        self._places: dict[bytes, tuple[str, int]] = {}
+        for name in stored:
+            data = (folder / name).read_bytes()
+            for offset, kind, shape in tensor_places(data).values():
+                size = np.dtype(kind).itemsize * math.prod(shape)
+                self._places.setdefault(data[offset : offset + size], (name, offset))
 
     def tensor(self, name: str, values: NDArray[Any]) -> TensorProto:
         tensor = numpy_helper.from_array(values, name)
         data = tensor.raw_data
         if len(data) > _INLINE_BYTES:
-            if data not in self._offsets:
-                with self._path.open("ab") as file:
-                    self._offsets[data] = file.tell()
+            if data not in self._places:
+                with self._others.open("ab") as file:
+                    self._places[data] = GRAPH_CONSTANTS, file.tell()
                     file.write(data + bytes(-len(data) % _ALIGNMENT))
-            onnx.external_data_helper.set_external_data(
-                tensor, self._path.name, self._offsets[data], len(data)
-            )
+            onnx.external_data_helper.set_external_data(tensor, *self._places[data], len(data))
             tensor.ClearField("raw_data")
         return tensor
 
@@ -42,7 +50,7 @@ class WeightFile:
 class Graph:
     """A value is a name. Wherever one is expected, an array, a list of integers or a float is a constant."""
 
-    def __init__(self, weights: WeightFile) -> None:
+    def __init__(self, weights: WeightFiles) -> None:
         self._weights = weights
         self._graph = onnx.GraphProto(name="latentmt")
 
@@ -50,9 +58,9 @@ class Graph:
         self._graph.input.append(helper.make_tensor_value_info(name, kind, axes))
         return name
 
-    def output(self, name: str, value: str, kind: int) -> None:
+    def output(self, name: str, value: str, kind: int, *axes: str | int) -> None:
         self._graph.node.append(helper.make_node("Identity", [value], [name]))
-        self._graph.output.append(helper.make_tensor_value_info(name, kind, None))
+        self._graph.output.append(helper.make_tensor_value_info(name, kind, axes))
 
     def __call__(self, operator: str, *inputs: str | ArrayLike, **attributes: Any) -> str:
         return self.several(1, operator, *inputs, **attributes)[0]

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from latentmt.architecture import LENGTH_CLASSES, most_positions
-from latentmt.engines.folder import STUDENT_WEIGHTS, TEACHER_WEIGHTS
-from latentmt.engines.shortlist import Shortlist
-from latentmt.models.latent import STD_FLOOR, LatentModel
+from latentmt.architecture import LENGTH_CLASSES, STD_FLOOR, most_positions
+from latentmt.engines.folder import INT8_FILES
+from latentmt.engines.shortlist import SHORTLIST, Shortlist
+from latentmt.models.latent import LatentModel
 from latentmt.models.refiners import ScoreNetwork
 from latentmt.models.transformer import Transformer
-from latentmt.text.subwords import BLANK, PAD, START
-from latentmt.training.export.builder import FLOAT, INT64, Graph, WeightFile
+from latentmt.text.subwords import BLANK, START
+from latentmt.training.export.builder import FLOAT, INT32, INT64, Graph, WeightFiles
 from latentmt.training.export.layers import (
     add_positions,
     array,
@@ -40,17 +40,13 @@ def write_graphs(
     blank_penalty: float = 0.0,
 ) -> None:
     student = _Student(latent, shortlist, most_positions(max_pieces, latent.layout), blank_penalty)
-    weights = WeightFile(folder / STUDENT_WEIGHTS)
-    graphs = {name: Graph(weights) for name in ("one_pass", "encode", "decode", "decode_scored", "posterior")}
-    student.one_pass(graphs["one_pass"])
+    weights = WeightFiles(folder, [INT8_FILES["latent"], INT8_FILES["teacher"], SHORTLIST])
+    graphs = {name: Graph(weights) for name in ("encode", "lattice", "posterior", "teacher")}
     student.encode(graphs["encode"])
-    student.decode(graphs["decode"], scored=False)
-    student.decode(graphs["decode_scored"], scored=True)
+    student.lattice(graphs["lattice"])
     student.posterior(graphs["posterior"])
     if score is not None:
         student.score(graphs.setdefault("score", Graph(weights)), score)
-        student.one_pass(graphs.setdefault("score_pass", Graph(weights)), score)
-    graphs["teacher"] = Graph(WeightFile(folder / TEACHER_WEIGHTS))
     _teacher_scores(graphs["teacher"], teacher, student.positions)
     for name, graph in graphs.items():
         graph.save(folder / f"{name}.onnx")
@@ -63,28 +59,31 @@ class _Student:
     positions: int
     blank_penalty: float
 
-    def one_pass(self, graph: Graph, score: ScoreNetwork | None = None) -> None:
-        """From the prior mean, or with `score` from one score step further."""
-        head, size = self.model.prior_head, self.model.layout.latent_size
-        h = self._encoded(graph, source := graph.input("source", INT64, 1, "n"))
-        z = graph("Add", graph("MatMul", h, array(head.weight)[:size].T), array(head.bias)[:size])
-        if score is not None:
-            z = graph("Add", z, _score_move(graph, score, h, z))
-        self._write(graph, source, *self._decoded(graph, h, z, batched=False), scored=False)
-
     def encode(self, graph: Graph) -> None:
-        h = self._encoded(graph, graph.input("source", INT64, 1, "n"))
-        mean, a = graph.several(
-            2, "Split", float_linear(graph, h, self.model.prior_head), axis=2, num_outputs=2
-        )
-        graph.output("h", h, FLOAT)
-        graph.output("mean", mean, FLOAT)
-        graph.output("std", graph("Add", graph("Softplus", a), STD_FLOOR), FLOAT)
+        model, source = self.model, graph.input("source", INT64, 1, "n")
+        h = stack(graph, embed(graph, source, model.embedding, self.positions), model.encoder)
+        mean, a = graph.several(2, "Split", float_linear(graph, h, model.prior_head), axis=2, num_outputs=2)
+        graph.output("h", h, FLOAT, 1, "n", model.latent_in.out_features)
+        graph.output("mean", mean, FLOAT, 1, "n", model.layout.latent_size)
+        std = graph("Add", graph("Softplus", a), STD_FLOOR)
+        graph.output("std", std, FLOAT, 1, "n", model.layout.latent_size)
 
-    def decode(self, graph: Graph, scored: bool) -> None:
-        source = graph.input("source", INT64, 1, "n")
-        decoded = self._decoded(graph, self._h(graph), self._z(graph), batched=True)
-        self._write(graph, source, *decoded, scored)
+    def lattice(self, graph: Graph) -> None:
+        """The likeliest pieces at each position, among those that the shortlist allows for the source."""
+        source, h, z = graph.input("source", INT64, 1, "n"), self._h(graph), self._z(graph)
+        states, m = self._decoded(graph, h, z)
+        common, per_piece = self.shortlist
+        offered = graph("Reshape", graph("Gather", per_piece, source), [-1])
+        # A piece that is offered twice would count twice in the softmax.
+        allowed = graph("Unique", graph("Cast", graph("Concat", common, offered, axis=0), to=INT64))
+        bias = -self.blank_penalty * (np.arange(len(per_piece)) == BLANK)
+        logits = chosen_logits(graph, states, self.model.embedding, allowed, bias)
+        keep = graph("Min", graph.input("keep", INT64, 1), graph("Shape", allowed))
+        scores, places = graph.several(2, "TopK", graph("LogSoftmax", logits), keep)
+        graph.output("pieces", graph("Gather", allowed, places), INT64, "c", "m", "k")
+        graph.output("scores", scores, FLOAT, "c", "m", "k")
+        lengths = graph("Expand", graph("Reshape", m, [-1]), graph("Shape", z, end=1))
+        graph.output("lengths", lengths, INT64, "c")
 
     def posterior(self, graph: Graph) -> None:
         model, h, target = self.model, self._h(graph), graph.input("target", INT64, "c", "m")
@@ -100,10 +99,15 @@ class _Student:
         head = graph(
             "Add", float_linear(graph, h, model.prior_head), float_linear(graph, read, model.posterior_offset)
         )
-        graph.output("mean", graph("Slice", head, [0], [model.layout.latent_size], [2]), FLOAT)
+        size = model.layout.latent_size
+        graph.output("mean", graph("Slice", head, [0], [size], [2]), FLOAT, "c", "n", size)
 
     def score(self, graph: Graph, network: ScoreNetwork) -> None:
-        graph.output("move", _score_move(graph, network, self._h(graph), self._z(graph)), FLOAT)
+        x = graph("Add", self._h(graph), float_linear(graph, self._z(graph), network.latent_in))
+        move = graph(
+            "Mul", float_linear(graph, stack(graph, x, network.stack), network.head), network.step_size
+        )
+        graph.output("move", move, FLOAT, "c", "n", self.model.layout.latent_size)
 
     def _h(self, graph: Graph) -> str:
         return graph.input("h", FLOAT, 1, "n", self.model.latent_in.out_features)
@@ -111,14 +115,11 @@ class _Student:
     def _z(self, graph: Graph) -> str:
         return graph.input("z", FLOAT, "c", "n", self.model.layout.latent_size)
 
-    def _encoded(self, graph: Graph, source: str) -> str:
-        return stack(graph, embed(graph, source, self.model.embedding, self.positions), self.model.encoder)
-
-    def _decoded(self, graph: Graph, h: str, z: str, batched: bool) -> tuple[str, str]:
-        """The states [c, m, width], and a mask of the real ones where the candidates' lengths may differ."""
+    def _decoded(self, graph: Graph, h: str, z: str) -> tuple[str, str]:
+        """The states [c, m, width], and how many are real: of all the candidates, or of each."""
         model, n = self.model, length_of(graph, h)
         u = graph("Add", h, float_linear(graph, z, model.latent_in))
-        real = lengths = ""
+        lengths = ""
         if model.length is None:
             m = longest = graph("Gather", [model.layout.ctc_length(k) for k in range(self.positions)], n)
         else:
@@ -126,11 +127,7 @@ class _Student:
             m = graph("Add", graph("ArgMax", classes, axis=2), graph("Sub", n, [LENGTH_CLASSES // 2]))
             m = graph("Max", m, [1])  # [c, 1, 1]
             longest = graph("Reshape", graph("ReduceMax", m), [1])
-            if batched:
-                real = graph(
-                    "Less", first(graph, np.arange(self.positions), longest), graph("Squeeze", m, [2])
-                )
-                lengths = real_lengths(graph, graph("Cast", real, to=INT64))
+            lengths = graph("Cast", graph("Reshape", m, [-1]), to=INT32)
         # The length transform, with all distances in units of sqrt(2) s.
         places = (np.arange(self.positions) + 0.5) / (2**0.5 * float(model.log_spread.exp()))
         ratio = graph("Div", graph("Cast", n, to=FLOAT), graph("Cast", m, to=FLOAT))
@@ -139,28 +136,7 @@ class _Student:
         )
         weights = graph("Softmax", graph("Neg", graph("Mul", distance, distance)))
         x = add_positions(graph, graph("MatMul", weights, u), model.embedding, self.positions)
-        return stack(graph, x, model.decoder, u, lengths=lengths), real
-
-    def _write(self, graph: Graph, source: str, states: str, real: str, scored: bool) -> None:
-        """The likeliest piece at each position, among those that the shortlist allows for the source."""
-        common, per_piece = self.shortlist
-        offered = graph("Reshape", graph("Gather", per_piece, source), [-1])
-        allowed = graph("Cast", graph("Concat", common, offered, axis=0), to=INT64)
-        if scored:  # a piece that is offered twice would count twice in the softmax
-            allowed = graph("Unique", allowed)
-        bias = -self.blank_penalty * (np.arange(len(per_piece)) == BLANK)
-        logits = chosen_logits(graph, states, self.model.embedding, allowed, bias)
-        written = graph("Gather", allowed, graph("ArgMax", logits, axis=2, keepdims=0))
-        graph.output("written", graph("Where", real, written, PAD) if real else written, INT64)
-        if scored:
-            best = graph("ReduceMax", graph("LogSoftmax", logits), [2], keepdims=0)
-            best = graph("Where", real, best, 0.0) if real else best
-            graph.output("total", graph("ReduceSum", best, [1], keepdims=0), FLOAT)
-
-
-def _score_move(graph: Graph, network: ScoreNetwork, h: str, z: str) -> str:
-    x = graph("Add", h, float_linear(graph, z, network.latent_in))
-    return graph("MatMul", stack(graph, x, network.stack), network.step_size * array(network.head.weight).T)
+        return stack(graph, x, model.decoder, u, lengths=lengths), m
 
 
 def _teacher_scores(graph: Graph, teacher: Transformer, positions: int) -> None:
@@ -170,8 +146,8 @@ def _teacher_scores(graph: Graph, teacher: Transformer, positions: int) -> None:
     previous = graph("Pad", target, [0, 1, 0, -1], START)
     x = embed(graph, previous, teacher.embedding, positions)
     states = stack(graph, x, teacher.decoder, h, causal=True, shared_memory=True)
-    scores = graph("LogSoftmax", int8_product(graph, states, array(teacher.embedding.table).T))
+    scores = graph("LogSoftmax", int8_product(graph, states, array(teacher.embedding.table)))
     own = graph("Squeeze", graph("GatherElements", scores, graph("Unsqueeze", target, [2]), axis=2), [2])
     real = graph("Cast", graph("Sign", target), to=FLOAT)
     total, count = (graph("ReduceSum", part, [1], keepdims=0) for part in (graph("Mul", own, real), real))
-    graph.output("score", graph("Div", total, count), FLOAT)
+    graph.output("score", graph("Div", total, count), FLOAT, "c")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from latentmt.engines.int8 import quantised
+from latentmt.engines.weights import quantised
 from latentmt.models.layers import Embedding, Stack
 from latentmt.training.export.builder import FLOAT, INT32, Graph
 
@@ -19,17 +19,18 @@ def array(tensor: Tensor) -> NDArray[Any]:
 
 
 def int8_product(graph: Graph, x: str, matrix: NDArray[np.float32], *bias: NDArray[np.float32]) -> str:
-    weights, scales = quantised(matrix, 0)
-    return graph("DynamicQuantizeMatMul", x, weights, scales[0], _NO_ZERO_POINT, *bias)
+    """x times the transposed matrix. The runtime transposes a constant once, as it loads."""
+    weights, scales = quantised(matrix)
+    return graph("DynamicQuantizeMatMul", x, graph("Transpose", weights), scales, _NO_ZERO_POINT, *bias)
 
 
 def linear(graph: Graph, x: str, layer: nn.Linear) -> str:
-    return int8_product(graph, x, array(layer.weight).T, array(layer.bias))
+    return int8_product(graph, x, array(layer.weight), array(layer.bias))
 
 
 def float_linear(graph: Graph, x: str, layer: nn.Linear) -> str:
     """For the narrow maps to and from the latents, which cost little and need the precision."""
-    product = graph("MatMul", x, array(layer.weight).T)
+    product = graph("MatMul", x, graph("Transpose", array(layer.weight)))
     return product if layer.bias is None else graph("Add", product, array(layer.bias))
 
 
@@ -48,8 +49,8 @@ def length_of(graph: Graph, sequence: str) -> str:
 
 def chosen_logits(graph: Graph, states: str, embedding: Embedding, pieces: str, bias: NDArray[Any]) -> str:
     """The logits of `pieces` alone. `bias` has a value for every piece of the vocabulary."""
-    weights, scales = quantised(array(embedding.table), 1)
-    rows, scale, offset = (graph("Gather", table, pieces) for table in (weights, scales[:, 0], bias))
+    weights, scales = quantised(array(embedding.table))
+    rows, scale, offset = (graph("Gather", table, pieces) for table in (weights, scales, bias))
     return graph("DynamicQuantizeMatMul", states, graph("Transpose", rows), scale, _NO_ZERO_POINT, offset)
 
 
@@ -59,8 +60,9 @@ def add_positions(graph: Graph, x: str, embedding: Embedding, positions: int) ->
 
 def embed(graph: Graph, pieces: str, embedding: Embedding, positions: int) -> str:
     """The table is stored in int8, and the runtime turns it into floats as it loads."""
-    weights, scales = quantised(array(embedding.table), 1)
-    table = graph("Mul", graph("Cast", weights, to=FLOAT), scales * math.sqrt(weights.shape[1]))
+    weights, scales = quantised(array(embedding.table))
+    factors = graph("Mul", graph("Unsqueeze", scales, [1]), math.sqrt(weights.shape[1]))
+    table = graph("Mul", graph("Cast", weights, to=FLOAT), factors)
     return add_positions(graph, graph("Gather", table, pieces), embedding, positions)
 
 

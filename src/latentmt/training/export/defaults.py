@@ -1,0 +1,126 @@
+"""Choosing a model's default inference on validation data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from statistics import fmean
+from typing import Any
+
+from latentmt.architecture import SearchWeights
+from latentmt.backends.backend import Backend
+from latentmt.engines.description import Description
+from latentmt.engines.native.library import kernels
+from latentmt.engines.native.search import LatticeSearch
+from latentmt.engines.ngrams import Ngrams
+from latentmt.engines.protocol import Engine, Pieces
+from latentmt.inference.refinement import Refinement, refined
+from latentmt.inference.search import LATTICE_PIECES, Inference, Search, infer
+from latentmt.training.validation import Validation
+
+_UNREFINED_TEMPERATURES, _REFINED_TEMPERATURES = (0.5, 0.7, 1.0), (0.7, 1.0, 1.4, 2.0, 2.8)
+_SEARCH_SAMPLES = 8
+_NGRAM_WEIGHTS, _BONUS_STEP, _BONUS_LIMIT = (0.1, 0.25, 0.4, 0.6, 0.8), 0.5, 5
+_BEAMS, _TUNING_BEAM = (1, 4, 8, 16), 8
+_MOST_COST = 1.9  # times one pass; the calls' overhead brings it to 2
+_WORTH_ONE_PASS = 1.0  # in BLEU plus chrF: a dearer rule must gain this much for each pass that it adds
+_HYPOTHESIS_PRODUCTS = 50_000  # the int8 products that take as long as one hypothesis at one position
+
+
+@dataclass
+class Tuner:
+    engine: Engine
+    validation: Validation
+
+    def best_path_quality(self) -> float:
+        return fmean(self._quality(self._outputs(Inference(method))) for method in ("none", "delta"))
+
+    def defaults(
+        self, description: Description, ngrams: Ngrams | None
+    ) -> tuple[Description, dict[str, float]]:
+        """The description with its defaults, and the BLEU of the rules that were tried."""
+        methods: list[Any] = [name for name in description.refinements if name != "energy"]
+        search, weights = None, None
+        if ngrams:
+            weights = self._search_weights(ngrams, "score" if description.score else "none")
+            search = LatticeSearch(kernels("Tuning"), ngrams, weights)
+        cost = partial(relative_cost, description, fmean(map(len, self.validation.sources)))
+        rules = [Inference(method, beam=beam) for method in methods for beam in (_BEAMS if search else (1,))]
+        outputs = {
+            rule: self._outputs(rule, search) for rule in rules if rule.beam == 1 or cost(rule) <= _MOST_COST
+        }
+        default: Any = max(
+            (rule for rule in outputs if cost(rule) <= _MOST_COST),
+            key=lambda rule: self._quality(outputs[rule]) - _WORTH_ONE_PASS * cost(rule),
+        )
+        scores = {method: self.validation.bleu(outputs[Inference(method)]) for method in methods}
+        scores["default"] = self.validation.bleu(outputs[default])
+
+        def best_search(method: Refinement, temperatures: tuple[float, ...]) -> tuple[float, float]:
+            rules = (Inference(method, 1, _SEARCH_SAMPLES, t, True, beam=default.beam) for t in temperatures)
+            return max(
+                (self.validation.bleu(self._outputs(rule, search)), rule.temperature) for rule in rules
+            )
+
+        scores["search"], unrefined = best_search("none", _UNREFINED_TEMPERATURES)
+        scores["refined search"], warmer = best_search(methods[-1], _REFINED_TEMPERATURES)
+        return replace(
+            description,
+            default_refinement=default.refine,
+            default_beam=default.beam,
+            search=weights,
+            unrefined_temperature=unrefined,
+            refined_temperature=warmer,
+        ), scores
+
+    def _outputs(self, rule: Inference, search: Search | None = None) -> list[list[Pieces]]:
+        backend = Backend(partial(infer, self.engine, search, rule), self.engine.batch_pieces // rule.samples)
+        return [[found[0].pieces for found in backend(self.validation.sources)]]
+
+    def _quality(self, outputs: list[list[Pieces]]) -> float:
+        """BLEU alone can be raised by dropping the hard words."""
+        return self.validation.bleu(outputs) + self.validation.chrf(outputs)
+
+    def _search_weights(self, ngrams: Ngrams, method: Refinement) -> SearchWeights:
+        engine = self.engine
+        sources = (engine.encode(sentences) for sentences, _ in self.validation.batches)
+        lattices = [
+            engine.lattice(one, refined(engine, one, one.mean, method, 1), LATTICE_PIECES) for one in sources
+        ]
+
+        @cache
+        def quality(weight: float, bonus: float) -> float:
+            search = LatticeSearch(kernels("Tuning"), ngrams, SearchWeights(weight, bonus))
+            return self._quality(
+                [[own[0].pieces if own else [] for own in search(one, _TUNING_BEAM)] for one in lattices]
+            )
+
+        tried, bonus = [], 0.0
+        for weight in _NGRAM_WEIGHTS:
+            bonus = _climbed(partial(quality, weight), bonus)
+            tried.append((weight, bonus))
+        return SearchWeights(*max(tried, key=lambda pair: quality(*pair)))
+
+
+def _climbed(quality: Callable[[float], float], bonus: float) -> float:
+    """The nearest peak."""
+    while abs(bonus) < _BONUS_LIMIT:
+        if (best := max((bonus, bonus - _BONUS_STEP, bonus + _BONUS_STEP), key=quality)) == bonus:
+            break
+        bonus = best
+    return bonus
+
+
+def relative_cost(description: Description, n: float, rule: Inference) -> float:
+    """What a rule costs beside one pass over n pieces.
+
+    Blocks are counted at each position, not timed, so that the same run always gives the same model.
+    """
+    layout = description.latent
+    m = layout.ctc_length(round(n)) if layout.output == "ctc" else n
+    decode = (layout.decoder_layers * (2 + layout.cross_attention) + 1) * m
+    one_pass = 2 * layout.encoder_layers * n + decode
+    score_layers = description.score.layers if description.score else 0
+    step = {"none": 0, "delta": 5 * n + decode, "score": 2 * score_layers * n}[rule.refine]
+    block_products = 4 * description.shape.width**2
+    search = rule.beam * m * _HYPOTHESIS_PRODUCTS / block_products if rule.beam > 1 else 0
+    return 1 + (step + search) / one_pass

@@ -1,0 +1,113 @@
+import math
+import random
+from collections import defaultdict
+from itertools import product
+
+import numpy as np
+import pytest
+
+from latentmt import Translator
+from latentmt.architecture import SearchWeights
+from latentmt.corpus import ngrams
+from latentmt.corpus.store import TokenStore, write_store
+from latentmt.engines.native.library import kernels
+from latentmt.engines.native.search import LatticeSearch
+from latentmt.engines.protocol import Lattice, collapse
+from latentmt.evaluation.scoring import Scorer
+from latentmt.text.subwords import BLANK, END
+from latentmt.training.export.ngrams import hash_table
+from tests.inference.everyday import PAIRS
+
+PIECES, WORDS = 16, range(6, 14)  # the last two pieces never occur
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    rng, folder = random.Random(0), tmp_path_factory.mktemp("store") / "pairs"
+    phrases = [rng.choices(WORDS, k=rng.randint(1, 4)) for _ in range(25)]
+    write_store(folder, (([6], [*rng.choice(phrases), *rng.choice(phrases)]) for _ in range(400)))
+    return TokenStore(folder)
+
+
+def as_function(levels):
+    entries = {int(key): rest for level in levels for key, *rest in zip(*level, strict=True)}
+
+    def probability(context, piece):
+        key = sum(one << 16 * back for back, one in enumerate(reversed([*context[-3:], piece])))
+        if key in entries:
+            return entries[key][0]
+        return entries.get(key >> 16, (0, 1))[1] * probability(context[-3:][1:], piece)
+
+    return probability
+
+
+@pytest.mark.parametrize("most", [1, 60, 200, 10**6])
+def test_the_probabilities_sum_to_1_however_much_is_pruned(store, most):
+    levels = ngrams.estimate_ngrams(store, PIECES, most)
+    assert sum(len(level.keys) for level in levels) <= max(most, PIECES - 1)
+    assert bool(len(levels[-1].keys)) >= (most >= 200)
+    probability = as_function(levels)
+    seen = [[END, *store[at][1][:cut]] for at in range(10) for cut in range(5)]
+    for context in [*seen, [15, 6, 6], [6, 6, 15]]:
+        assert sum(probability(context, piece) for piece in range(1, PIECES)) == pytest.approx(1)
+
+
+def test_more_ngrams_and_more_text_predict_better(store, monkeypatch):
+    def log_probability(most):
+        probability = as_function(ngrams.estimate_ngrams(store, PIECES, most))
+        texts = [[END, *target, END] for _, target in store]
+        return sum(math.log(probability(text[:at], text[at])) for text in texts for at in range(1, len(text)))
+
+    scores = [log_probability(most) for most in (1, 60, 200, 10**6)]
+    assert scores == sorted(set(scores))
+    monkeypatch.setattr(ngrams, "MOST_PIECES", 300)
+    assert scores[0] < log_probability(10**6) < scores[-1]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_wide_beam_equals_exhaustive_enumeration(store, seed):
+    rng, weights = np.random.default_rng(seed), SearchWeights(seed % 3 / 2, 0.3)
+    positions, keep = [(3, 4), (6, 2), (1, 5)][seed // 4]  # 64 alignments at most, so none is pruned
+    pieces = np.array([rng.choice([BLANK, 6, 7, 8, 15], keep, replace=False) for _ in range(positions)])
+    scores = np.log(-np.sort(-rng.dirichlet([4] * keep, positions)))
+    paths = defaultdict(float)
+    for ranks in product(range(keep), repeat=positions):
+        paths[*collapse(pieces[range(positions), ranks].tolist())] += math.exp(
+            scores[range(positions), ranks].sum()
+        )
+    levels = ngrams.estimate_ngrams(store, PIECES, 200)
+    probability = as_function(levels)
+
+    def whole(output):
+        text = [END, *output, END]
+        fluency = sum(math.log(probability(text[:at], text[at])) for at in range(1, len(text)))
+        fluency -= sum(math.log(probability([], piece)) for piece in output)
+        return math.log(paths[output]) + weights.ngram_weight * fluency + weights.bonus * len(output)
+
+    search = LatticeSearch(kernels(""), hash_table(levels), weights, nats=50)
+    found, again = search(
+        Lattice.unpadded(np.stack([pieces] * 2), np.stack([scores] * 2), np.full(2, positions)), 64
+    )
+    assert found == again
+    assert sorted(tuple(one.pieces) for one in found) == sorted(filter(None, paths))
+    best = max(paths, key=whole)
+    expected = np.array([whole(tuple(one.pieces)) for one in found])
+    ours = np.array([one.score for one in found])
+    assert list(ours) == sorted(ours, reverse=True)
+    rounding = 1e-4 + weights.ngram_weight * 0.06 * (positions + 2)  # the table holds twelfths of a nat
+    np.testing.assert_allclose((ours - ours[0]) * max(1, len(best)), expected - expected[0], atol=rounding)
+    if not weights.ngram_weight and best:
+        assert ours[0] * len(best) == pytest.approx(math.log(paths[best]), abs=1e-4)
+
+
+def test_the_packaged_model_stays_above_its_floor():
+    sources, references = map(list, zip(*PAIRS, strict=True))
+    outputs, scorer = Translator().translate(sources), Scorer(references, "de")
+    assert scorer.bleu(outputs) > 70
+    assert scorer.chrf(outputs) > 83
+
+
+@pytest.mark.parametrize("beam", [1, None])
+def test_a_word_never_comes_out_empty(beam):
+    words = ["edge", "a", "the", "of", "to", "do", "up", "Oh", "x", "zz"]
+    assert all(output.strip() for output in Translator().translate(words, beam=beam))
