@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -11,7 +12,7 @@ from subprocess import PIPE
 
 import pytest
 
-from latentmt import Translator
+from latentmt import Translator, __version__, cli
 
 TEXT = "Where is the station?\n\n  I like this café.\n"
 
@@ -103,11 +104,12 @@ def test_output_is_whole_or_absent_and_never_the_input(command, tmp_path):
         (["-i", "absent.txt"], b"", "absent.txt: No such file"),
         (["-o", "absent/out.txt"], b"", "Cannot write"),
         (["-m", "."], b"", "is not a model"),
-        (["--refine", "beam"], b"", "'none', 'delta', 'energy', 'score'"),
+        (["--refine", "beam"], b"", "invalid choice: 'beam'"),
         (["--samples", "-1"], b"", "from 1 to 256"),
         (["-m", "a", "-m", "b"], b"", "--model is given more than once"),
+        (["--gloss", "a"], b"", "unrecognized arguments: --gloss"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_mistake_gets_two_lines_at_most(command, tmp_path, arguments, stdin, message):
     result = command("translate", *arguments, stdin=stdin, cwd=tmp_path)
@@ -157,6 +159,24 @@ def test_several_files_show_progress_on_a_terminal(tmp_path):
                 seen += chunk
     assert b"100%" in seen
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["Wo ist der Bahnhof?\n"] * 2
+
+
+def test_options_and_text_come_in_any_order(command):
+    result = command("translate", "1", "--beam", 1, "2", "--", "--json", "-o")
+    assert result.stdout == b"1\n2\n--json\n-o\n"
+
+
+def test_the_version_names_the_engine(command):
+    pattern = rf"latentmt {re.escape(__version__)}, engine (native \(\w+\)|onnx)\n"
+    assert re.fullmatch(pattern, command("--version").stdout.decode())
+
+
+@pytest.mark.parametrize("name", ["translate", "train", "evaluate", "inspect", "serve"])
+def test_each_command_is_listed_and_has_help(name, capsys):
+    for arguments, expected in (((), f"  {name} "), ((name, "-h"), f"usage: latentmt {name}")):
+        with pytest.raises(SystemExit, match="0"):
+            cli._run(*arguments)
+        assert expected in capsys.readouterr().out
 
 
 def test_plain_text_imports_no_parser():

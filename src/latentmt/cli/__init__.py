@@ -1,49 +1,24 @@
-"""The `latentmt` command."""
+"""The `latentmt` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import errno
 import gc
 import os
 import signal
 import sys
-from typing import Any, NoReturn
+from argparse import RawDescriptionHelpFormatter
+from importlib import import_module
+from typing import NoReturn
 
-import typer
-from typer.core import TyperCommand
-
-from latentmt.cli.evaluate import evaluate
-from latentmt.cli.inspect import inspect
-from latentmt.cli.serve import serve
-from latentmt.cli.train import train
-from latentmt.cli.translate import translate
+from latentmt.cli.parser import Parser
 from latentmt.errors import LatentMTError
 
-_COMMANDS = (translate, train, evaluate, inspect, serve)
-
-
-class _Command(TyperCommand):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Refuse a second value for an option that takes one, where the parser would drop the first."""
-        given: list[Any] = self.make_parser(ctx).parse_args(list(args))[2]
-        for option in given:
-            if given.count(option) > 1 and not (option.multiple or option.is_flag):
-                raise LatentMTError(f"{option.opts[0]} is given more than once. Give it once.")
-        return super().parse_args(ctx, args)
-
-
-def _app(first_argument: str) -> typer.Typer:
-    app = typer.Typer(
-        help="Fast non-autoregressive translation with continuous latent variables.",
-        callback=lambda: None,  # keeps a lone command a subcommand
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    # Building every command's options would slow the start of each.
-    named = [command for command in _COMMANDS if command.__name__ == first_argument]
-    for command in named or _COMMANDS:
-        app.command(cls=_Command)(command)
-    return app
+_COMMANDS = {
+    "translate": "Translate text, one line out for each line in, or documents.",
+    "train": "Train a model on parallel text, or distil one from a teacher.",
+    "evaluate": "Score and time a model's systems on a test set.",
+    "inspect": "Show what the latents do for one sentence.",
+    "serve": "Serve the LibreTranslate protocol and a page. LATENTMT_API_KEY sets a key.",
+}
 
 
 def main() -> None:
@@ -51,23 +26,53 @@ def main() -> None:
         sys.exit("Error: Standard output is closed. Send it to a file or to /dev/null.")
     sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that half-written files go
-    gc.freeze()  # or the collector walks all that was imported, once more as Python ends
-    arguments = sys.argv[1:] or ["--help"]
     try:
-        sys.exit(_app(arguments[0])(arguments, prog_name="latentmt", standalone_mode=False))
-    except typer.TyperException as error:
-        _fail(f"{error.format_message()}\nSee latentmt COMMAND --help.", 2)
+        _run(*sys.argv[1:])
+    except KeyboardInterrupt:
+        _stop(128 + signal.SIGINT)
+    except BrokenPipeError:  # the reader has had enough, as `head` does
+        _stop(1)
     except LatentMTError as error:
-        _fail(str(error))
+        _stop(1, str(error))
     except OSError as error:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         remedy = "Free some space" if is_full else "Check the path"
         place = error.filename or ("Cannot write" if is_full else "Cannot go on")
-        _fail(f"{place}: {error.strerror or error}. {remedy}, and run the command again.")
+        _stop(1, f"{place}: {error.strerror or error}. {remedy}, and run the command again.")
 
 
-def _fail(message: str, status: int = 1) -> NoReturn:
-    print(f"Error: {message}", file=sys.stderr)
+def _run(name: str = "--help", *arguments: str) -> None:
+    if name not in _COMMANDS:
+        _without_a_command([name, *arguments])
+        return
+    command = import_module(f"latentmt.cli.{name}")
+    gc.freeze()  # or the collector walks all that was imported, once more as Python ends
+    parser = Parser(f"latentmt {name}", _COMMANDS[name])
+    command.add_arguments(parser)
+    command.run(**parser.read(list(arguments)))
+
+
+def _without_a_command(arguments: list[str]) -> None:
+    parser = Parser("latentmt", "Fast non-autoregressive translation with continuous latent variables.")
+    parser.usage, parser.formatter_class = "latentmt COMMAND [options]", RawDescriptionHelpFormatter
+    parser.epilog = "commands:\n" + "\n".join(f"  {name:11}{purpose}" for name, purpose in _COMMANDS.items())
+    parser.add_argument("--version", action="store_true", help="Show the version and the engine.")
+    if not parser.parse_known_args(arguments[:1])[0].version:
+        parser.error(f"{arguments[0]!r} is not a command. The commands are {', '.join(_COMMANDS)}")
+    print(_version(), flush=True)
+
+
+def _version() -> str:
+    from latentmt.engines.native.library import instruction_set
+    from latentmt.version import __version__
+
+    kernels = instruction_set()
+    return f"latentmt {__version__}, engine {f'native ({kernels})' if kernels else 'onnx'}"
+
+
+def _stop(status: int, message: str | None = None) -> NoReturn:
+    if message:
+        print(f"Error: {message}", file=sys.stderr)
     try:
         sys.stdout.flush()
     except OSError:  # or Python reports the same fault again as it ends

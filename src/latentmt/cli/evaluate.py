@@ -1,42 +1,34 @@
 import json
 from pathlib import Path
-from typing import Annotated
-
-from typer import Option
+from typing import Any
 
 from latentmt import api
-from latentmt.cli.options import Device, Encoding, Model, Threads
+from latentmt.cli.options import add_device, add_encoding, add_model, add_threads
+from latentmt.cli.parser import Parser
 
 
-def evaluate(
-    test: Annotated[str, Option(help="A prefix, or one file that holds both languages.")],
-    model: Model = None,
-    systems: Annotated[
-        str | None,
-        Option(help="Such as teacher-beam,prior,delta-4,prior@torch. Default: all that the model holds."),
-    ] = None,
-    limit: Annotated[int | None, Option(help="Use only the first so many pairs.")] = None,
-    paper_bleu: Annotated[bool, Option("--paper-bleu", help="Lower-cased, with the intl tokeniser.")] = False,
-    report: Annotated[
-        Path | None, Option(help="Write a page with the table and plots to this HTML file.")
-    ] = None,
-    encoding: Encoding = "utf-8",
-    threads: Threads = 1,
-    device: Device = "cpu",
-    as_json: Annotated[bool, Option("--json", help="Print a list of rows.")] = False,
-) -> None:
-    """Score and time a model's systems on a test set."""
-    rows = api.evaluate(
-        test,
-        model,
-        systems=None if systems is None else [name.strip() for name in systems.split(",")],
-        limit=limit,
-        threads=threads,
-        device=device,
-        paper_bleu=paper_bleu,
-        report=report,
-        encoding=encoding,
+def add_arguments(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--test", required=True, metavar="DATA", help="A prefix, or one file that holds both languages.")
+    add_model(parser)
+    add(
+        "--systems",
+        type=lambda names: [name.strip() for name in names.split(",")],
+        help="Such as teacher-beam,prior,delta-4,prior@torch. Default: all that the model holds.",
     )
+    add("--limit", type=int, metavar="N", help="Use only the first so many pairs.")
+    add("--paper-bleu", action="store_true", help="Lower-cased, with the intl tokeniser.")
+    add(
+        "--report", type=Path, metavar="FILE", help="Write a page with the table and plots to this HTML file."
+    )
+    add_encoding(parser)
+    add_threads(parser)
+    add_device(parser)
+    add("--json", dest="as_json", action="store_true", help="Print a list of rows.")
+
+
+def run(as_json: bool, **arguments: Any) -> None:
+    rows = api.evaluate(**arguments)
     from latentmt.evaluation.table import markdown
 
     print(json.dumps(rows, indent=2) if as_json else markdown(rows), flush=True)

@@ -1,24 +1,29 @@
 from pathlib import Path
-from typing import Annotated
-
-from typer import Argument, Option
 
 from latentmt.api import TRAIN_MODULES
-from latentmt.cli.options import Model
+from latentmt.cli.options import add_model
+from latentmt.cli.parser import Parser
 from latentmt.engines.folder import ModelFolder
 from latentmt.errors import require_extra
 from latentmt.files import check_writable
 
 
-def inspect(
-    text: Annotated[str, Argument(help="One sentence.")],
-    model: Model = None,
-    picture: Annotated[
-        Path | None, Option("--output", "-o", help="Draw the latent space in this PNG file.")
-    ] = None,
-    steps: Annotated[int, Option(help="Refinement steps.")] = 3,
-) -> None:
-    """Show what the latents do for one sentence."""
+def add_arguments(parser: Parser) -> None:
+    parser.add_text(help="One sentence.")
+    add_model(parser)
+    add = parser.add_argument
+    add(
+        "--output",
+        "-o",
+        dest="picture",
+        type=Path,
+        metavar="FILE",
+        help="Draw the latent space in this PNG file.",
+    )
+    add("--steps", type=int, default=3, metavar="N", help="Refinement steps. Default: 3.")
+
+
+def run(text: str, model: Path | None, picture: Path | None, steps: int) -> None:
     require_extra("train", "inspect", *TRAIN_MODULES, "matplotlib")
     from latentmt.evaluation.inspection import Inspection
     from latentmt.evaluation.plane import draw_plane

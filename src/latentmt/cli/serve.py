@@ -1,28 +1,43 @@
 import os
+from argparse import ArgumentTypeError
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
-
+from latentmt.cli.parser import Parser
 from latentmt.errors import require_extra
 from latentmt.translator import Translator
 
 
-def serve(
-    models: Annotated[
-        list[Path] | None,
-        Option("--model", "-m", help="Repeat it for several pairs. Default: the packaged model."),
-    ] = None,
-    host: Annotated[str, Option(help="0.0.0.0 opens the server to the network.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 5000,
-    origins: Annotated[
-        list[str] | None,
-        Option("--allow-origin", help="A site whose pages may call the server, or *. Repeatable."),
-    ] = None,
-) -> None:
-    """Serve the LibreTranslate protocol and a page. LATENTMT_API_KEY sets a key."""
+def add_arguments(parser: Parser) -> None:
+    add = parser.add_argument
+    add(
+        "--model",
+        "-m",
+        dest="models",
+        action="append",
+        type=Path,
+        metavar="MODEL",
+        help="Repeat it for several pairs. Default: the packaged model.",
+    )
+    add("--host", default="127.0.0.1", help="Default: 127.0.0.1. 0.0.0.0 opens the server to the network.")
+    add("--port", type=_port, default=5000, help="Default: 5000. 0 takes any free port.")
+    add(
+        "--allow-origin",
+        dest="origins",
+        action="append",
+        metavar="SITE",
+        help="A site whose pages may call the server, or *. Repeatable.",
+    )
+
+
+def run(models: list[Path] | None, host: str, port: int, origins: list[str] | None) -> None:
     require_extra("serve", "Serving", "fastapi", "uvicorn", "httptools", "py3langid", "python_multipart")
     from latentmt.serve.server import run_server
 
     translators = [Translator(model) for model in models] if models else [Translator()]
     run_server(translators, host, port, os.environ.get("LATENTMT_API_KEY") or None, origins or [])
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) <= 65535):
+        raise ArgumentTypeError(f"{text!r} is not a number from 0 to 65535")
+    return int(text)

@@ -1,53 +1,46 @@
 from pathlib import Path
-from typing import Annotated
-
-from typer import Option
+from typing import Any
 
 from latentmt import api
-from latentmt.cli.options import Device, Encoding
+from latentmt.cli.options import add_device, add_encoding
+from latentmt.cli.parser import Parser
 from latentmt.errors import LatentMTError
 
 
-def train(
-    corpora: Annotated[
-        list[str],
-        Option("--train", help="A prefix (data/train for data/train.en and .de) or a file. Repeatable."),
-    ],
-    source_language: Annotated[str, Option("--from", help="The source language's code.")],
-    target_language: Annotated[str, Option("--to", help="The target language's code.")],
-    out: Annotated[Path, Option(help="The run folder. The same command resumes it.")],
-    val: Annotated[str | None, Option(help="Validation pairs. Default: some are held out.")] = None,
-    recipe: Annotated[
-        str, Option(help="tiny, small, base, another built-in name, or a TOML file.")
-    ] = "small",
-    changes: Annotated[
-        list[str] | None, Option("--set", help="KEY=VALUE, changing the recipe. Repeatable.")
-    ] = None,
-    minutes: Annotated[
-        float | None, Option(help="A budget for the whole run, in place of step counts.")
-    ] = None,
-    teacher: Annotated[
-        str | None, Option(help="A run whose teacher to reuse, or a pretrained model.")
-    ] = None,
-    init: Annotated[Path | None, Option(help="A finished model to fine-tune.")] = None,
-    encoding: Encoding = "utf-8",
-    device: Device = "cpu",
-) -> None:
-    """Train a model on parallel text, or distil one from a teacher."""
-    api.train(
-        corpora,
-        out,
-        source_language,
-        target_language,
-        val=val,
-        recipe=recipe,
-        settings=dict(map(_setting, changes or [])),
-        minutes=minutes,
-        teacher=teacher,
-        init=init,
-        encoding=encoding,
-        device=device,
+def add_arguments(parser: Parser) -> None:
+    add = parser.add_argument
+    add(
+        "--train",
+        required=True,
+        action="append",
+        metavar="DATA",
+        help="A prefix (data/train for data/train.en and .de) or a file. Repeatable.",
     )
+    add("--from", required=True, dest="source_language", metavar="LANG", help="The source language's code.")
+    add("--to", required=True, dest="target_language", metavar="LANG", help="The target language's code.")
+    add(
+        "--out",
+        required=True,
+        type=Path,
+        metavar="FOLDER",
+        help="The run folder. The same command resumes it.",
+    )
+    add("--val", metavar="DATA", help="Validation pairs. Default: some are held out.")
+    add(
+        "--recipe",
+        default="small",
+        help="tiny, small (the default), base, another built-in name, or a TOML file.",
+    )
+    add("--set", dest="changes", action="append", metavar="KEY=VALUE", help="Changes the recipe. Repeatable.")
+    add("--minutes", type=float, help="A budget for the whole run, in place of step counts.")
+    add("--teacher", help="A run whose teacher to reuse, or a pretrained model.")
+    add("--init", type=Path, metavar="MODEL", help="A finished model to fine-tune.")
+    add_encoding(parser)
+    add_device(parser)
+
+
+def run(changes: list[str] | None, **arguments: Any) -> None:
+    api.train(settings=dict(map(_setting, changes or [])), **arguments)
 
 
 def _setting(text: str) -> tuple[str, object]:

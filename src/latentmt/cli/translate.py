@@ -2,77 +2,90 @@ import os
 import sys
 from io import BytesIO
 from pathlib import Path
-from typing import Annotated, Any, Literal
-
-from typer import Argument, Option
+from typing import Any, get_args
 
 from latentmt.api import translate_file
 from latentmt.backends.student import EngineName
-from latentmt.cli.options import Device, Model, Threads
+from latentmt.cli.options import add_device, add_encoding, add_model, add_threads
+from latentmt.cli.parser import Parser
 from latentmt.documents.formats import FORMATS
 from latentmt.errors import LatentMTError
+from latentmt.inference.refinement import Refinement
 from latentmt.translator import Translator
 
 
-def translate(
-    text: Annotated[list[str] | None, Argument(help="Each is one line. Default: standard input.")] = None,
-    model: Model = None,
-    sources: Annotated[
-        list[Path] | None, Option("--input", "-i", help="Text, a document or a folder. Repeatable.")
-    ] = None,
-    target: Annotated[
-        Path | None,
-        Option("--output", "-o", help="A file, or a folder for several. Default: standard output."),
-    ] = None,
-    format: Annotated[str | None, Option(help=f"{', '.join(FORMATS)}. Default: by the extension.")] = None,
-    update: Annotated[
-        bool, Option("--update", help="Keep the output file's translations, and add only what is new.")
-    ] = False,
-    encoding: Annotated[
-        str | None, Option(help="Of the files that are read. Default: what each declares, or else UTF-8.")
-    ] = None,
-    glossary: Annotated[
-        Path | None, Option(help="A CSV or TSV file of terms and their translations.")
-    ] = None,
-    numbers: Annotated[
-        Literal["keep", "local"],
-        Option(help="local rewrites 1,500.25 with the target language's separators."),
-    ] = "keep",
-    refine: Annotated[
-        Literal["none", "delta", "energy", "score"] | None,
-        Option(help="How to move the latents. Default: the model's own choice."),
-    ] = None,
-    steps: Annotated[int, Option(help="Refinement steps.")] = 1,
-    samples: Annotated[int, Option(help="Latents to search among.")] = 1,
-    temperature: Annotated[float | None, Option(help="Of the samples. Default: the model's own.")] = None,
-    rescore: Annotated[bool, Option("--rescore", help="Let the teacher rank the samples.")] = False,
-    seed: Annotated[int, Option(help="Of the samples.")] = 0,
-    threads: Threads = 1,
-    device: Device = "cpu",
-    engine: Annotated[EngineName | None, Option(help="Default: the fastest that can run the model.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print an object for each line.")] = False,
+def add_arguments(parser: Parser) -> None:
+    parser.add_text(nargs="*", help="Each is one line. Default: standard input.")
+    add_model(parser)
+    add = parser.add_argument
+    add(
+        "--input",
+        "-i",
+        dest="sources",
+        action="append",
+        type=Path,
+        metavar="PATH",
+        help="Text, a document or a folder. Repeatable.",
+    )
+    add(
+        "--output",
+        "-o",
+        dest="target",
+        type=Path,
+        metavar="PATH",
+        help="A file, or a folder for several. Default: standard output.",
+    )
+    add("--format", help=f"{', '.join(FORMATS)}. Default: by the extension.")
+    add(
+        "--update", action="store_true", help="Keep the output file's translations, and add only what is new."
+    )
+    add_encoding(parser, default=None)
+    add("--json", action="store_true", help="Print an object for each line.")
+    add("--glossary", type=Path, metavar="FILE", help="A CSV or TSV file of terms and their translations.")
+    add(
+        "--numbers",
+        choices=["keep", "local"],
+        default="keep",
+        help="local rewrites 1,500.25 with the target language's separators.",
+    )
+    add(
+        "--beam",
+        type=int,
+        metavar="N",
+        help="Width of the search over the lattice; 1 takes the best piece at each position. "
+        "Default: the model's own.",
+    )
+    add(
+        "--refine",
+        choices=get_args(Refinement),
+        help="How to move the latents. Default: the model's own choice.",
+    )
+    add("--steps", type=int, default=1, metavar="N", help="Refinement steps. Default: 1.")
+    add("--samples", type=int, default=1, metavar="N", help="Latents to search among. Default: 1.")
+    add("--temperature", type=float, metavar="X", help="Of the samples. Default: the model's own.")
+    add("--seed", type=int, default=0, metavar="N", help="Of the samples. Default: 0.")
+    add("--rescore", action="store_true", help="Let the teacher rank the candidates.")
+    add_threads(parser)
+    add_device(parser)
+    add("--engine", choices=get_args(EngineName), help="Default: the fastest that can run the model.")
+
+
+def run(
+    text: list[str],
+    model: Path | None,
+    sources: list[Path] | None,
+    target: Path | None,
+    threads: int,
+    device: str,
+    engine: EngineName | None,
+    **options: Any,
 ) -> None:
-    """Translate text, one line out for each line in, or documents."""
     if text and sources:
         raise LatentMTError("Give either TEXT or --input, not both.")
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # PyTorch, too, gives a thread whole sentences
-    translate_file(
-        Translator(model, threads=threads, device=device, engine=engine),
-        sources or (_typed(text) if text else _standard_input()),
-        target or sys.stdout.buffer,
-        encoding=encoding,
-        format=format,
-        update=update,
-        json=as_json,
-        refine=refine,
-        steps=steps,
-        samples=samples,
-        temperature=temperature,
-        rescore=rescore,
-        seed=seed,
-        glossary=glossary,
-        numbers=numbers,
-    )
+    translator = Translator(model, threads=threads, device=device, engine=engine)
+    source = sources or (_typed(text) if text else _standard_input())
+    translate_file(translator, source, target or sys.stdout.buffer, **options)
 
 
 def _typed(text: list[str]) -> BytesIO:

@@ -5,7 +5,6 @@ import time
 import traceback
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -35,6 +34,7 @@ from latentmt.serve.messages import (
     TranslateRequest,
 )
 from latentmt.serve.service import Service
+from latentmt.version import __version__
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ _FAILURES = {
 def create_app(service: Service, api_key: str | None, origins: list[str]) -> ASGIApp:
     app = FastAPI(
         title="latentmt",
-        version=version("latentmt"),
+        version=__version__,
         docs_url=None,  # these pages load scripts from another site
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False},  # a trace would hold the query string

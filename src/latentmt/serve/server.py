@@ -11,7 +11,7 @@ import uvicorn
 from latentmt.errors import LatentMTError
 from latentmt.serve.app import create_app
 from latentmt.serve.connections import MAX_CONNECTIONS, Connection
-from latentmt.serve.service import Service
+from latentmt.serve.service import Service, alternatives
 from latentmt.translator import Translator
 
 _WARM_UP = "Hello."
@@ -24,7 +24,7 @@ def run_server(
     app = create_app(Service(translators), api_key, origins)
     for translator in translators:  # loads the graphs, so that a damaged model is found now
         translator.translate(_WARM_UP)
-        translator.translate(_WARM_UP, samples=2, rescore=True)
+        alternatives(translator, _WARM_UP, 1)
     config = uvicorn.Config(
         app,
         http=Connection,

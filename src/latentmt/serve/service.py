@@ -114,7 +114,7 @@ class Service:
             for (translator, text), best in zip(jobs, results, strict=True):
                 checkpoint()
                 found = (
-                    _alternatives(translator, text, count) if translator and request.format == "text" else []
+                    alternatives(translator, text, count) if translator and request.format == "text" else []
                 )
                 others.append([other for other in found if other != best][:count])
             answer.alternatives = request.shaped(others)
@@ -192,7 +192,11 @@ def _html(translator: Translator | None, text: str) -> str:
     return Task(translator, encoding="utf-8").document(text.encode(), FORMATS["html"], "The HTML").decode()
 
 
-def _alternatives(translator: Translator, text: str, count: int) -> list[str]:
-    """Best first. Several samples for each, since many decode to the same text."""
-    found = translator.translate_detailed(text, samples=4 * (count + 1), rescore=True).alternatives
-    return [other for other, _ in found]
+def alternatives(translator: Translator, text: str, count: int) -> list[str]:
+    """Best first. It looks at several candidates for each, since many read the same."""
+    candidates = 4 * (count + 1)
+    if translator._student.inference({}).beam > 1:
+        found = translator.translate_detailed(text, beam=candidates, rescore=True)
+    else:
+        found = translator.translate_detailed(text, samples=candidates, rescore=True)
+    return [other for other, _ in found.alternatives]
