@@ -19,6 +19,7 @@ from latentmt.engines.folder import PACKAGED_MODEL
 from latentmt.engines.protocol import Candidate
 from latentmt.serve import connections, downloads, lanes
 from latentmt.serve.app import _guarded, create_app
+from latentmt.serve.batching import Batcher
 from latentmt.serve.service import Service
 from latentmt.translator import with_backend
 
@@ -273,7 +274,7 @@ def test_requests_that_arrive_together_share_a_call_but_not_a_failure():
         return [1 / number for number in numbers]
 
     async def together(numbers):
-        batcher = lanes.Batcher(inverses)
+        batcher = Batcher(inverses)
         return await asyncio.gather(*map(batcher.run, numbers), return_exceptions=True)
 
     assert (asyncio.run(together([1, 2])), calls) == ([1, 0.5], [[1, 2]])

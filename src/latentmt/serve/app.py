@@ -18,9 +18,10 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from latentmt.errors import LatentMTError
+from latentmt.serve.batching import Batcher
 from latentmt.serve.downloads import KEPT_MINUTES, Downloads
 from latentmt.serve.fields import read_request
-from latentmt.serve.lanes import INSTANT_COST, Batcher, Lanes
+from latentmt.serve.lanes import INSTANT_COST, Lanes
 from latentmt.serve.messages import (
     Detection,
     DetectRequest,
