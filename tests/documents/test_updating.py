@@ -76,7 +76,13 @@ def test_only_what_is_new_is_translated_and_added(translated, asked, name, sourc
 
 @pytest.mark.parametrize(
     ("name", "source", "earlier"),
-    [("a.json", "{}", '{"a" 1}'), ("a.json", "{}", '["mine"]'), ("a.yml", "a: a", "{a: mine}")],
+    [
+        ("a.json", "{}", '{"a" 1}'),
+        ("a.json", "{}", '["mine"]'),
+        ("a.yml", "a: a", "{a: mine}"),
+        ("a.yml", "en:\n  a: a", "fr:\n  b: mine"),
+        ("a.arb", "{}", '{"@@locale": "fr"}'),
+    ],
 )
 def test_an_earlier_file_that_cannot_be_added_to_is_refused(translated, name, source, earlier):
     with pytest.raises(LatentMTError, match=r"^earlier, line 1"):

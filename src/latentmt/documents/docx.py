@@ -4,7 +4,7 @@ import re
 import zlib
 from copy import copy
 from io import BytesIO
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from latentmt.documents import xml_tree
 from latentmt.documents.docx_paragraphs import translated_xml
@@ -38,6 +38,8 @@ def render(content: bytes, job: Job) -> bytes:
 def _texts(archive: ZipFile) -> dict[str, str]:
     """The sizes in the archive's index can be trusted, as zipfile unpacks no more than they say."""
     members = archive.infolist()
+    if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
+        raise MalformedError(None, _NOT_WORD)
     if len(members) > MAX_MEMBERS or sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
         raise MalformedError(
             None, f"it unpacks to over {MAX_UNPACKED_BYTES:,} bytes or {MAX_MEMBERS:,} files. Split it."

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TypeVar
 
+from latentmt.files import MalformedError
+from latentmt.text.languages import same_language
 from latentmt.text.passage import Markup, Part, Passage, Role
 
 log = logging.getLogger(__name__)
@@ -30,6 +32,15 @@ class Job:
             return True
         after = bisect_right(self.new, position, key=lambda stretch: stretch.start)
         return after > 0 and position in self.new[after - 1]
+
+    def check_language(self, declared: str, row: int) -> None:
+        """Refuse to add to a file that holds translations into another language."""
+        if not same_language(declared, self.target_language):
+            raise MalformedError(
+                row,
+                f"this file holds {declared} translations, but the model writes {self.target_language}. "
+                "Start from a file without them.",
+            )
 
     def warn(self, row: int, problem: str) -> None:
         if not self.is_draft:

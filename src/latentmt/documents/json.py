@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from latentmt.documents.backslashes import ESCAPE, unescaped
-from latentmt.documents.editing import Edit
+from latentmt.documents.editing import Edit, row_at
 from latentmt.documents.inline import spelled, written
 from latentmt.documents.job import Job
 from latentmt.documents.messages import Value, translate_values
@@ -35,6 +35,8 @@ def render(text: str, job: Job) -> str:
     for key, is_metadata, token in _strings(text, Entry(0, 0)):
         start, end, raw = token.start() + 1, token.end() - 1, token[0][1:-1]
         if key == "@@locale" and not same_language(raw, job.target_language):
+            if not job.is_new(start):
+                job.check_language(raw, row_at(text, start))
             edits.append(Edit(start, end, job.target_language.replace("-", "_")))
         elif not is_metadata:
             values.append(Value(start, end, spelled(raw, _ESCAPES, unescaped), write))

@@ -20,7 +20,7 @@ _PRINTF_FLAGS = {f"{name}-format" for name in _PRINTF_LANGUAGES}
 def render(text: str, job: Job) -> str:
     lines = Lines(text)
     entries = _entries(lines)
-    header, rule = updated_header(entries, job.target_language)
+    header, rule = updated_header(entries, job)
     for entry in entries:
         if entry.is_empty and entry.strings["msgid"]:
             _fill(lines, entry, _sources(entry, rule), job)

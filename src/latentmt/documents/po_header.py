@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from latentmt.corpus.readers.po_entries import Entry, header_field, written
 from latentmt.documents.editing import Lines
+from latentmt.documents.job import Job
 from latentmt.files import MalformedError
 from latentmt.text.languages import locale_of, same_language
 
@@ -13,21 +14,17 @@ _PLURAL_RULE = re.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
 _NEW_HEADER = "MIME-Version: 1.0\nContent-Transfer-Encoding: 8bit\n"
 
 
-def updated_header(entries: list[Entry], language: str) -> tuple[str, str]:
-    """Return the header of a UTF-8 catalogue in the language, and its Plural-Forms."""
+def updated_header(entries: list[Entry], job: Job) -> tuple[str, str]:
+    """Return the header of a UTF-8 catalogue in the target language, and its Plural-Forms."""
     entry = _header_entry(entries)
     header = (entry and entry.strings.get("msgstr")) or _NEW_HEADER
     declared = header_field(header, "Language")
     rule = header_field(header, "Plural-Forms")
-    if not same_language(declared, language):
+    if not same_language(declared, job.target_language):
         if declared and entry and any(not other.is_empty for other in entries if other is not entry):
-            raise MalformedError(
-                entry.translation_rows.start,
-                f"this catalogue holds {declared} translations, but the model writes {language}. "
-                "Translate its POT template instead.",
-            )
+            job.check_language(declared, entry.translation_rows.start)
         rule = "" if declared else rule
-        declared = language.replace("-", "_")
+        declared = job.target_language.replace("-", "_")
         header = _with_field(header, "Language", declared)
     if not rule or "INTEGER" in rule:
         rule = _plural_forms(declared)

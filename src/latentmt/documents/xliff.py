@@ -40,11 +40,7 @@ def render(text: str, job: Job) -> str:
         declared = holder.attributes.get(attribute, "")
         if holder.name in ("xliff", "file") and not same_language(declared, job.target_language):
             if declared and len(empty) < len(segments):
-                raise MalformedError(
-                    holder.row,
-                    f"this file holds {declared} translations, but the model writes {job.target_language}. "
-                    "Export it without targets.",
-                )
+                job.check_language(declared, holder.row)
             edits.append(holder.with_attributes({attribute: job.target_language}))
         edits += [edit for segment in empty for edit in _filled(segment, job)]
     return edited(text, edits)

@@ -38,7 +38,9 @@ def render(text: str, job: Job) -> str:
     for document in _documents(text):
         values += [_value(text, scalar) for scalar in _strings(document)]
         key = _locale_key(document)
-        if key and same_language(key.value, job.source_language):
+        if key and not job.is_new(key.start_mark.index):
+            job.check_language(key.value, key.start_mark.line)
+        elif key and same_language(key.value, job.source_language):
             # Unquoted, Norwegian's code is YAML's false.
             quote = key.style or ("" if _is_string(job.target_language) else '"')
             edits.append(Edit(key.start_mark.index, key.end_mark.index, quote + job.target_language + quote))
