@@ -1,3 +1,4 @@
+import inspect
 import json
 import os
 import re
@@ -12,7 +13,7 @@ from subprocess import PIPE
 
 import pytest
 
-from latentmt import Translator, __version__, cli
+from latentmt import Translator, __version__, api, cli
 
 TEXT = "Where is the station?\n\n  I like this café.\n"
 
@@ -214,3 +215,35 @@ def test_cuda_translates_or_is_a_clear_error(command):
         assert result.stdout == b"Wo ist der Bahnhof?\n"
     else:
         assert b"no CUDA device. Use --device cpu" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        (
+            "train --train a --train b --from en --to de --out c --set teacher.steps=5",
+            {
+                "train": ["a", "b"],
+                "target_language": "de",
+                "recipe": "small",
+                "settings": {"teacher.steps": 5},
+            },
+        ),
+        (
+            "evaluate --test a --systems prior,score --json",
+            {"test": "a", "systems": ["prior", "score"], "threads": 1},
+        ),
+    ],
+)
+def test_the_other_commands_pass_their_options_on(monkeypatch, line, expected):
+    name, given = line.split()[0], {}
+    signature = inspect.signature(getattr(api, name))
+
+    def record(**arguments):
+        given.update(signature.bind(**arguments).arguments)
+        raise SystemExit
+
+    monkeypatch.setattr(api, name, record)
+    with pytest.raises(SystemExit):
+        cli._run(*line.split())
+    assert {key: given[key] for key in expected} == expected
