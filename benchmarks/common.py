@@ -8,15 +8,14 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from latentmt.engines.native.library import instruction_set
+
 
 def processor() -> str:
     import torch
 
-    found = torch.cpu.get_capabilities()
-    extensions = [
-        name for name in ("avx2", "avx512_f", "avx512_vnni", "avx512_bf16", "neon") if found.get(name)
-    ]
-    return f"{found.get('cpu_name') or platform.machine()} ({', '.join(extensions)}), {os.cpu_count()} cores"
+    name = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
+    return f"{name} ({instruction_set()}), {os.cpu_count()} cores"
 
 
 def print_table(headings: list[str], rows: Iterable[Iterable[object]]) -> None:

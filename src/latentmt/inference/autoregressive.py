@@ -15,7 +15,7 @@ _Hypothesis = tuple[
 def search(network: NativeTransformer, sentences: list[Pieces], beam: int) -> list[list[Candidate]]:
     """Each sentence's hypotheses, by their mean log-probability."""
     steps, limits = Steps(network, sentences, beam), [longest_output(len(one)) for one in sentences]
-    found = _greedy(steps, limits) if beam == 1 else _beam_search(steps, limits, beam)
+    found = greedy(steps, limits) if beam == 1 else beam_search(steps, limits, beam)
     return [
         sorted(
             (
@@ -28,7 +28,7 @@ def search(network: NativeTransformer, sentences: list[Pieces], beam: int) -> li
     ]
 
 
-def _greedy(steps: Steps, limits: list[int]) -> list[list[_Hypothesis]]:
+def greedy(steps: Steps, limits: list[int]) -> list[list[_Hypothesis]]:
     written: list[Pieces] = [[] for _ in limits]
     totals, slots, newest = [0.0] * len(limits), list(range(len(limits))), [START] * len(limits)
     while slots:
@@ -43,7 +43,7 @@ def _greedy(steps: Steps, limits: list[int]) -> list[list[_Hypothesis]]:
     return [[(total, pieces, -1)] for total, pieces in zip(totals, written, strict=True)]
 
 
-def _beam_search(steps: Steps, limits: list[int], beam: int) -> list[list[_Hypothesis]]:
+def beam_search(steps: Steps, limits: list[int], beam: int) -> list[list[_Hypothesis]]:
     """An ended hypothesis keeps its place and its score, as in `Transformer.search`."""
     beams: list[list[_Hypothesis]] = [[(0.0, [], number * beam)] for number in range(len(limits))]
     newest = {number * beam: START for number in range(len(limits))}

@@ -1,0 +1,96 @@
+"""Memory, start-up time, and how much of the processor's int8 rate one pass reaches.
+
+python benchmarks/footprint.py MODEL TEST
+"""
+
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from common import best_seconds, peak_megabytes, print_table, processor
+
+from latentmt.engines.folder import ModelFolder
+from latentmt.engines.onnx import onnxruntime  # with its telemetry off
+from latentmt.evaluation.baselines import convert
+from latentmt.evaluation.run import read_test_set
+from latentmt.evaluation.systems import Systems
+from latentmt.training.export.builder import FLOAT, Graph, WeightFiles
+from latentmt.training.export.layers import int8_product
+
+# The least that translating with CTranslate2 takes. It would import PyTorch if it could.
+BARE_CTRANSLATE2 = """
+import sys; sys.modules.update(torch=None, transformers=None)
+import ctranslate2, sentencepiece
+model = ctranslate2.Translator(sys.argv[1], intra_threads=1)
+subwords = sentencepiece.SentencePieceProcessor(sys.argv[2])
+for line in open(sys.argv[3]):
+    (result,) = model.translate_batch([subwords.encode(line, out_type=str)], beam_size=1)
+    print(subwords.decode(result.hypotheses[0]))
+"""
+
+
+def memory_and_start(model: ModelFolder, sources: list[str], scratch: Path) -> None:
+    (text := scratch / "sources.txt").write_text("\n".join(sources))
+    convert(model, "teacher", teacher := scratch / "teacher")
+    command = [sys.executable, "-m", "latentmt", "translate", "-m", model.path]
+    lines = {
+        "latentmt translate": [*command, "-i", text],
+        "--engine onnx": [*command, "-i", text, "--engine", "onnx"],
+        "CTranslate2, bare": [
+            sys.executable,
+            "-c",
+            BARE_CTRANSLATE2,
+            teacher,
+            model.file("subwords.model"),
+            text,
+        ],
+    }
+    print_table(
+        ["The whole file", "Peak memory, MB"],
+        [[name, f"{peak_megabytes(line):.0f}"] for name, line in lines.items()],
+    )
+    starts = [*command, sources[0]], [sys.executable, "-c", "import onnxruntime, sentencepiece"]
+    ours, bare = best_seconds([partial(subprocess.check_output, line) for line in starts], 15)
+    print(f"Start to first translation: {1000 * ours:.0f} ms, {ours / bare:.2f} times the bare imports.")
+
+
+def operations(model: ModelFolder, n: int) -> int:
+    """Of the layers' products in one pass. The output layer and attention are not counted."""
+    shape, layout = model.description.shape, model.description.latent
+    m, square = layout.ctc_length(n) if layout.output == "ctc" else n, shape.width**2
+    layer = 4 * square + 2 * shape.width * shape.feed_forward
+    cross = 2 * square * (m + n) * layout.cross_attention
+    return 2 * (layout.encoder_layers * layer * n + layout.decoder_layers * (layer * m + cross))
+
+
+def int8_share(model: ModelFolder, sources: list[str], scratch: Path) -> None:
+    """The peak is the rate of one large product in ONNX Runtime."""
+    size, graph = 1024, Graph(WeightFiles(scratch, []))
+    matrix = np.random.default_rng(0).standard_normal((size, size), np.float32)
+    graph.output("y", int8_product(graph, graph.input("x", FLOAT, size, size), matrix), FLOAT, size, size)
+    graph.save(scratch / "peak.onnx")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    product = partial(onnxruntime.InferenceSession(scratch / "peak.onnx", options).run, None, {"x": matrix})
+    translate = Systems(model).build("prior").translate
+    works = [lambda: [translate([source]) for source in sources], partial(translate, sources), *[product] * 5]
+    alone, together, *products = best_seconds(works, 5)
+    lines = map(model.pipeline().prepare, sources)
+    total = sum(operations(model, len(sentence)) for line in lines for sentence in line.sentences)
+    peak = 2 * size**3 / min(products)
+    print(
+        f"Of an int8 peak of {peak / 1e9:.0f} GOP/s, one pass reaches {total / alone / peak:.0%} "
+        f"one sentence at a time, and {total / together / peak:.0%} on the whole file."
+    )
+
+
+if __name__ == "__main__":
+    print(f"{processor()}; one thread.\n")
+    folder = ModelFolder(sys.argv[1])
+    sentences = read_test_set(sys.argv[2], folder)[0]
+    with TemporaryDirectory() as temporary:
+        memory_and_start(folder, sentences, Path(temporary))
+        int8_share(folder, sentences, Path(temporary))
