@@ -9,13 +9,13 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from common import print_table, processor
+from latentmt.training.pretrained import PretrainedTeacher, convert_pretrained
 
 from latentmt import Translator
 from latentmt.engines.folder import ModelFolder
 from latentmt.evaluation.run import read_test_set
 from latentmt.evaluation.scoring import Scorer
 from latentmt.evaluation.timing import one_at_a_time
-from latentmt.training.pretrained import PretrainedTeacher, convert_pretrained
 
 TIMED_SENTENCES = 200  # spread over the set; the scores take all of it
 

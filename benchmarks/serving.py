@@ -72,10 +72,10 @@ async def load(port: int, sources: list[str], seconds: float) -> tuple[Counter[b
 
 
 def main(path: str, seconds: str = "60") -> None:
-    sources, translator = Path(path).read_text().splitlines(), Translator()
+    sources, translator = Path(path).read_text().splitlines(), Translator(cache=0)
     in_process = len(sources) / best_seconds([lambda: translator.translate(sources)], 3)[0]
     with subprocess.Popen(
-        [sys.executable, "-m", "latentmt", "serve", "--port", "0"], stderr=subprocess.PIPE
+        [sys.executable, "-m", "latentmt", "serve", "--port", "0", "--cache", "0"], stderr=subprocess.PIPE
     ) as server:
         try:
             port, process = int(server.stderr.readline().rpartition(b":")[2]), psutil.Process(server.pid)

@@ -49,7 +49,7 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
 def text_row(translator: Translator, path: Path) -> list[object]:
     """One sentence a call. The text's time is that of the same calls with the model's answers replayed."""
     lines = path.read_text(encoding="utf-8").splitlines()
-    backend, answers = translator._default.backend, {}
+    backend, answers = translator._default.route.backend, {}
 
     def replayed(sentences: list[list[int]]) -> list:
         return [
@@ -70,7 +70,7 @@ def hostile_row(translator: Translator, unit: str, length: int = 2_000_000) -> l
     """Both ways through the text layer, around a model that copies."""
 
     def handle(characters: int) -> None:
-        line = translator._pipeline.prepare(unit * (characters // len(unit)))
+        line = translator._default.prepared(unit * (characters // len(unit)))
         line.restore(line.sentences)
 
     tenth, whole = seconds(partial(handle, length // 10)), seconds(partial(handle, length))
@@ -81,12 +81,12 @@ def scale_row(path: Path, copies: int) -> list[object]:
     with TemporaryDirectory() as folder:
         (text := Path(folder) / "text.txt").write_bytes(data := path.read_bytes() * copies)
         started = time.perf_counter()
-        memory = peak_megabytes([sys.executable, "-m", "latentmt", "translate", "-i", text])
+        memory = peak_megabytes([sys.executable, "-m", "latentmt", "translate", "-i", text, "--cache", "0"])
         return [data.count(b"\n"), f"{time.perf_counter() - started:.1f}", f"{memory:.0f}"]
 
 
 if __name__ == "__main__":
-    paths, translator = list(map(Path, sys.argv[1:])), Translator()
+    paths, translator = list(map(Path, sys.argv[1:])), Translator(cache=0)
     print_table(
         ["Text", "Text handling, µs a line", "Share of the time", "Slots", "Placed without repair"],
         [text_row(translator, path) for path in paths],

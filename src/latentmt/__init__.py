@@ -1,9 +1,10 @@
 """Non-autoregressive translation with continuous latent variables."""
 
 from latentmt.api import evaluate, train, translate_file
+from latentmt.corpus.glossary import Glossary
 from latentmt.errors import LatentMTError
-from latentmt.text.glossary import Glossary
-from latentmt.translator import Alternative, Translation, Translator
+from latentmt.results import Alternative, Translation
+from latentmt.translator import Translator
 from latentmt.version import __version__ as __version__
 
 __all__ = [

@@ -6,11 +6,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, Unpack
 
+from latentmt.corpus.glossary import Glossary
 from latentmt.documents.places import Transfer
 from latentmt.documents.task import Task
 from latentmt.errors import require_extra
-from latentmt.text.glossary import Glossary
-from latentmt.translator import Options, Translator, check_hardware
+from latentmt.translator import Options, Translator, check_hardware, memory_files, with_options
 
 Location = str | Path
 TRAIN_MODULES = (
@@ -100,14 +100,20 @@ def translate_file(
     them raises once the rest are done. Either may be a binary stream. A file appears whole or not at all.
     `update` keeps the translations that `target` already has. `json` writes an object for each line.
     """
-    glossary = options.get("glossary")
-    terms_file = Path(glossary) if isinstance(glossary, str | Path) else None
-    if terms_file:
-        languages = translator.source_language, translator.target_language
-        options["glossary"] = Glossary.read(terms_file, *languages, encoding or "utf-8")
-    translator.translate([], **options)  # a wrong option is refused before any input is awaited
+    languages, glossary = (translator.source_language, translator.target_language), options.get("glossary")
+    read: list[Path] = []
+    if isinstance(glossary, str | Path):
+        options["glossary"] = Glossary.read(Path(glossary), *languages, encoding or "utf-8")
+        read.append(Path(glossary))
+    if names := memory_files(options.get("memory")):
+        from latentmt.corpus.memory import files_of, read_memory
+
+        options["memory"] = read_memory(names, *languages, encoding or "utf-8")
+        read += files_of(names, *languages)
+    # A wrong option, or a fallback that does not load, is refused before any input is awaited.
+    task = Task(with_options(translator, options), encoding, json)
     sources = source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
-    transfer = Transfer(Task(translator, options, encoding, json), format, update, terms_file)
+    transfer = Transfer(task, format, update, read)
     transfer.run([*map(_place, sources)], _place(target))
 
 

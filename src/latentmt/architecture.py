@@ -53,6 +53,18 @@ class SearchWeights:
     bonus: float
 
 
+@dataclass(frozen=True)
+class ConfidenceWeights:
+    """Of the features in `inference/confidence.py`. Confidence is the logistic function of their sum."""
+
+    bias: float
+    doubt: float  # the root of minus the path's log-probability for each source piece
+    lead: float  # over the runner-up, in nats
+    rare: float  # the share of the source's pieces that are parts of words
+    shortness: float  # the log of how many times longer the source is
+    faults: float  # that had to be repaired
+
+
 def longest_output(source_length: int) -> int:
     """Where an autoregressive search gives up on a sentence that will not end."""
     return 2 * source_length + 10

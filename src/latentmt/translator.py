@@ -1,59 +1,50 @@
 """Text in, text out."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import lru_cache
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import islice
+from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
-from latentmt.backends.backend import Backend, Found
-from latentmt.backends.student import EngineName, InferenceOptions, Student
-from latentmt.engines.folder import ModelFolder
-from latentmt.engines.protocol import Candidate
+from latentmt import results
+from latentmt.backends.backend import Backend
+from latentmt.backends.cache import Cache
+from latentmt.backends.models import open_model
+from latentmt.backends.route import Model, ModelOptions, Route
+from latentmt.backends.student import EngineName
+from latentmt.corpus.glossary import Glossary
 from latentmt.errors import LatentMTError
 from latentmt.files import MAX_LINE_CHARACTERS
-from latentmt.text.glossary import Glossary
+from latentmt.results import Restored, Translation
+from latentmt.routing import Finished, Request, finish
 from latentmt.text.passage import Passage
-from latentmt.text.prepared import Chosen, PreparedLine, Restored
+
+if TYPE_CHECKING:
+    from latentmt.text.memory import Memory
 
 MAX_THREADS = 1024
-_TEXTS_AT_ONCE = 4096  # bounds the memory that prepared lines and candidates take
-_Candidates = Iterator[list[Candidate]]  # for one sentence after another
+CACHED_SENTENCES = 2048
+FALLBACK_CONFIDENCE = 0.5
+_TEXTS_AT_ONCE = 1024  # bounds the memory that prepared lines and candidates take
 
 
-class Options(InferenceOptions, total=False):
+class Options(ModelOptions, total=False):
     glossary: Glossary | Mapping[str, str] | str | Path | None
     numbers: Literal["keep", "local"]
-
-
-class Alternative(NamedTuple):
-    translation: str
-    score: float  # the mean log-probability of a piece
-
-
-@dataclass(frozen=True)
-class Translation:
-    source: str
-    translation: str
-    alternatives: tuple[Alternative, ...]  # what a latent search found, best first; empty without one
-    slots: int  # protected spans and glossary terms that the model had to place
-    repaired: int  # those of them that it dropped, repeated or misplaced
-    foreign: int = 0  # lines with a sentence in another language, which is left as typed
-
-
-@dataclass(frozen=True)
-class _Request:
-    backend: Backend
-    glossary: Glossary | None
-    numbers: Literal["keep", "local"]
+    memory: "str | Path | Sequence[str | Path] | Memory | None"
+    fallback: str | Path | None  # a model, or "teacher"
+    min_confidence: float | None
 
 
 class Translator:
-    """Translates with a model or run folder, by default the packaged one.
+    """Translates with a model folder, a run folder or a pretrained model; by default, the packaged one.
 
-    It can be shared between threads, used after a fork, and pickled for another process.
+    `options` hold for every call that does not give them itself. A translator can be shared between threads,
+    used after a fork, and pickled for another process.
     """
 
     def __init__(
@@ -63,18 +54,35 @@ class Translator:
         threads: int = 1,
         device: str = "cpu",
         engine: EngineName | None = None,
+        source_language: str | None = None,
+        target_language: str | None = None,
+        cache: int = CACHED_SENTENCES,
+        **options: Unpack[Options],
     ) -> None:
         check_hardware(threads, device)
-        folder = ModelFolder(model)
-        self.source_language = folder.description.source_language
-        self.target_language = folder.description.target_language
-        self._arguments = folder.path, folder.fingerprint, threads, device, engine
-        self._pipeline = folder.pipeline()
-        self._student = Student(folder, engine, threads, device)
+        if cache < 0:
+            raise LatentMTError(f"cache must be 0 or more, not {cache}.")
+        self._model = open_model(model, (source_language, target_language), engine, threads, device)
+        self.source_language, self.target_language = self._model.languages
+        self._settings: dict[str, Any] = {
+            "threads": threads,
+            "device": device,
+            "engine": engine,
+            "cache": cache,
+        }
+        self._cache = Cache(cache) if cache else None
+        self._fallbacks: dict[str | Path, Model] = {}
+        self._memories: dict[tuple[str, ...], Memory] = {}
+        self._options = self._with_glossary_read(options)
         self._default = self._request({})
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reopened, self._arguments
+        languages = {"source_language": self.source_language, "target_language": self.target_language}
+        return _reopened, (
+            self._model.location,
+            self._model.fingerprint,
+            pickle.dumps(self._settings | languages | {**self._options}),
+        )
 
     def __copy__(self) -> "Translator":
         twin = object.__new__(type(self))
@@ -88,11 +96,19 @@ class Translator:
     def translate(self, text: str | Iterable[str], **options: Unpack[Options]) -> str | list[str]:
         """Translate a string, or each of several. A string's lines stay its lines."""
         request = self._request(options) if options else self._default
-        results = []
-        for prepared, found in self._translated(request, [text] if isinstance(text, str) else list(text)):
-            for lines in prepared:
-                results.append("\n".join([line.text(line.choose(found)) for line in lines]))
-        return results[0] if isinstance(text, str) else results
+        texts, outputs = [text] if isinstance(text, str) else list(text), []
+        if request.fallback or request.memory:
+            for lines in _finished(request, texts):
+                outputs.append("\n".join([one.line.text(one.chosen) for one in lines]))
+        else:  # nothing depends on confidence, so it is not worked out
+            for at in range(0, len(texts), _TEXTS_AT_ONCE):
+                prepared = [[*map(request.prepared, _lines(one))] for one in texts[at : at + _TEXTS_AT_ONCE]]
+                found = iter(
+                    request.route.backend([one for own in prepared for line in own for one in line.sentences])
+                )
+                for own in prepared:
+                    outputs.append("\n".join([line.text(line.choose(found)) for line in own]))
+        return outputs[0] if isinstance(text, str) else outputs
 
     @overload
     def translate_detailed(self, text: str, **options: Unpack[Options]) -> Translation: ...  # type: ignore[overload-overlap]
@@ -101,105 +117,115 @@ class Translator:
     def translate_detailed(
         self, text: str | Iterable[str], **options: Unpack[Options]
     ) -> Translation | list[Translation]:
-        """As `translate`, with a search's alternatives, and counts of repaired slots and foreign lines."""
+        """As `translate`, with the confidence, the origin, a search's alternatives, and counts of repairs."""
         request = self._request(options) if options else self._default
-        texts = [text] if isinstance(text, str) else list(text)
-        sources = iter(texts)
-        results = [
-            _detailed(next(sources), lines, found, request.backend.candidates)
-            for prepared, found in self._translated(request, texts)
-            for lines in prepared
-        ]
-        return results[0] if isinstance(text, str) else results
+        found = _translations(
+            request, [text] if isinstance(text, str) else list(text), request.route.backend.candidates
+        )
+        return found[0] if isinstance(text, str) else found
 
-    def _request(self, options: Options) -> _Request:
+    def _request(self, given: Options) -> Request:
+        options: Options = {**self._options, **self._with_glossary_read(given)}
         for name in options.keys() - Options.__annotations__.keys():
             raise TypeError(f"Unknown option {name!r}. The options are {', '.join(Options.__annotations__)}.")
+        least, fallback = options.get("min_confidence"), options.get("fallback")
+        if least is not None and not 0 <= least <= 1:
+            raise LatentMTError(f"min_confidence must be from 0 to 1, not {least}.")
+        glossary: Any = options.get("glossary")
+        return Request(
+            self._cached(self._model.route(options)),
+            glossary,
+            options.get("numbers", "keep"),
+            self._memory(options.get("memory") or []),
+            self._cached(self._fallback(fallback)) if fallback else None,
+            FALLBACK_CONFIDENCE * bool(fallback) if least is None else least,
+        )
+
+    def _with_glossary_read(self, options: Options) -> Options:
         glossary = options.get("glossary")
         if isinstance(glossary, str | Path):
-            glossary = Glossary.read(Path(glossary), self.source_language, self.target_language)
-        elif isinstance(glossary, Mapping):
-            glossary = Glossary(glossary)
-        return _Request(self._student.backend(options), glossary, options.get("numbers", "keep"))
+            return options | {"glossary": Glossary.read(Path(glossary), *self._model.languages)}
+        return options | {"glossary": Glossary(glossary)} if isinstance(glossary, Mapping) else options
 
-    def _translated(
-        self, request: _Request, texts: list[str]
-    ) -> Iterator[tuple[list[list[PreparedLine]], _Candidates]]:
-        """The lines of some texts at a time, and the candidates for their sentences."""
-        for at in range(0, len(texts), _TEXTS_AT_ONCE):
-            prepared = [self._prepared(request, text) for text in texts[at : at + _TEXTS_AT_ONCE]]
-            sentences = [sentence for lines in prepared for line in lines for sentence in line.sentences]
-            yield prepared, iter(request.backend(sentences))
+    def _cached(self, route: Route) -> Route:
+        return route._replace(backend=replace(route.backend, cache=self._cache))
 
-    def _prepared(self, request: _Request, text: str) -> list[PreparedLine]:
-        if not isinstance(text, str):
-            raise TypeError(f"Only strings can be translated, not {type(text).__name__}.")
-        lines = text.split("\n")
-        if len(text) > MAX_LINE_CHARACTERS and max(map(len, lines)) > MAX_LINE_CHARACTERS:
-            raise LatentMTError(f"A line is longer than {MAX_LINE_CHARACTERS:,} characters. Split the line.")
-        return [self._pipeline.prepare(line, request.glossary, request.numbers) for line in lines]
+    def _fallback(self, location: str | Path) -> Route:
+        if location == "teacher":
+            return self._model.route({"use": "teacher"})
+        if location not in self._fallbacks:
+            hardware = self._settings["threads"], self._settings["device"]
+            self._fallbacks[location] = open_model(location, self._model.languages, None, *hardware)
+        return self._fallbacks[location].route({})
+
+    def _memory(self, given: "str | Path | Sequence[str | Path] | Memory") -> "Memory | None":
+        if not isinstance(given, str | PathLike | Sequence):
+            return given
+        if (names := memory_files(given)) and names not in self._memories:
+            from latentmt.corpus.memory import read_memory
+
+            self._memories[names] = read_memory(names, *self._model.languages)
+        return self._memories.get(names)
 
 
-def translate_passages(
-    translator: Translator, passages: Iterable[Passage], **options: Unpack[Options]
-) -> list[Restored]:
+def memory_files(given: object) -> tuple[str, ...]:
+    files = [given] if isinstance(given, str | PathLike) else given
+    return tuple(map(str, files)) if isinstance(files, Sequence) else ()
+
+
+def translate_passages(translator: Translator, passages: Iterable[Passage]) -> list[Restored]:
     """Translate what a document hands down."""
-    request = translator._request(options) if options else translator._default
-    results, remaining = [], iter(passages)
+    restored, remaining = [], iter(passages)
     while some := list(islice(remaining, _TEXTS_AT_ONCE)):
-        lines = [translator._pipeline.prepare(passage, request.glossary, request.numbers) for passage in some]
-        found = iter(request.backend([sentence for line in lines for sentence in line.sentences]))
-        results += [line.passage(line.choose(found)) for line in lines]
-    return results
+        restored += map(results.restored, finish(translator._default, some))
+    return restored
+
+
+def translate_judged(translator: Translator, texts: list[str]) -> list[Translation]:
+    """As `translate_detailed`, without the work of writing out alternatives."""
+    return _translations(translator._default, texts, 0)
+
+
+def alternatives(translator: Translator, text: str, count: int) -> list[str]:
+    """Best first. It looks at several candidates for each, since many read the same."""
+    wider: Any = translator._model.wider(translator._options, 4 * (count + 1))
+    return [other for other, _ in translator.translate_detailed(text, **wider).alternatives]
+
+
+def least_confidence(translator: Translator) -> float:
+    """What a translation must reach, or be doubtful. With a fallback, none is."""
+    return 0.0 if translator._default.fallback else translator._default.min_confidence
 
 
 def with_backend(translator: Translator, backend: Backend) -> Translator:
     """A translator that, given no options, puts the same text handling around another backend."""
-    other = copy.copy(translator)
-    other._default = _Request(backend, None, "keep")
-    return other
-
-
-@lru_cache(maxsize=4)  # a pool of processes sends the translator along with every task
-def _reopened(
-    path: Path, fingerprint: int, threads: int, device: str, engine: EngineName | None
-) -> Translator:
-    return Translator(path, threads=threads, device=device, engine=engine)
-
-
-def _detailed(source: str, lines: list[PreparedLine], candidates: _Candidates, most: int) -> Translation:
-    found = [list(islice(candidates, len(line.sentences))) for line in lines]
-    chosen = list(map(PreparedLine.choose, lines, found))
-    texts = list(map(PreparedLine.text, lines, chosen))
-    return Translation(
-        source,
-        "\n".join(texts),
-        tuple(islice(_alternatives(lines, found, chosen, texts), most)) if most > 1 and any(found) else (),
-        sum([line.slots for line in lines]),
-        sum([output.repaired for outputs in chosen for _, output in outputs]),
-        sum([line.foreign for line in lines]),
+    return _with_default(
+        translator, replace(translator._default, route=translator._default.route._replace(backend=backend))
     )
 
 
-def _alternatives(
-    lines: list[PreparedLine], found: list[Found], chosen: list[Chosen], texts: list[str]
-) -> Iterator[Alternative]:
-    """The translation; then the same with other words in one sentence, at the least cost first."""
-    scores, changes, wordings = [], [], set()
-    for row, (sentences, outputs) in enumerate(zip(found, chosen, strict=True)):
-        for at, (candidates, (rank, output)) in enumerate(zip(sentences, outputs, strict=True)):
-            best, *others = candidates[rank:]  # those that rank higher have failed the checks
-            scores.append(best.score)
-            wordings.add((row, at, output.wording))
-            changes += [(best.score - other.score, row, at, other.pieces) for other in others if other.pieces]
-    score = sum(scores) / len(scores)
-    yield Alternative("\n".join(texts), score)
-    for cost, row, at, pieces in sorted(changes):
-        output = lines[row].output(at, pieces)
-        if (wording := (row, at, output.wording)) not in wordings:
-            wordings.add(wording)
-            text = lines[row].text([*chosen[row][:at], (0, output), *chosen[row][at + 1 :]])
-            yield Alternative("\n".join([*texts[:row], text, *texts[row + 1 :]]), score - cost / len(scores))
+def with_options(translator: Translator, options: Options) -> Translator:
+    """A translator with other defaults, which shares what this one has loaded."""
+    other = _with_default(translator, translator._request(options))
+    other._options = translator._options | options
+    return other
+
+
+def interruptible(translator: Translator, checkpoint: Callable[[], None]) -> Translator:
+    """A translator that calls `checkpoint`, which may raise, before each batch of sentences."""
+
+    def checked(translate: Callable[[Any], Any], batch: Any) -> Any:
+        checkpoint()
+        return translate(batch)
+
+    def guarded(route: Route) -> Route:
+        return route._replace(
+            backend=replace(route.backend, translate=partial(checked, route.backend.translate))
+        )
+
+    request = translator._default
+    fallback = request.fallback and guarded(request.fallback)
+    return _with_default(translator, replace(request, route=guarded(request.route), fallback=fallback))
 
 
 def check_hardware(threads: int, device: str) -> None:
@@ -207,3 +233,36 @@ def check_hardware(threads: int, device: str) -> None:
         raise LatentMTError(f"threads must be from 1 to {MAX_THREADS}, not {threads}.")
     if device not in ("cpu", "cuda"):
         raise LatentMTError(f"Unknown device {device!r}. Use cpu or cuda.")
+
+
+def _with_default(translator: Translator, request: Request) -> Translator:
+    other = copy.copy(translator)
+    other._default = request
+    return other
+
+
+@lru_cache(maxsize=4)  # a pool of processes sends the translator along with every task
+def _reopened(location: str | Path, fingerprint: object, keywords: bytes) -> Translator:
+    return Translator(location, **pickle.loads(keywords))
+
+
+def _lines(text: str) -> list[str]:
+    if not isinstance(text, str):
+        raise TypeError(f"Only strings can be translated, not {type(text).__name__}.")
+    lines = text.split("\n")
+    if len(text) > MAX_LINE_CHARACTERS and max(map(len, lines)) > MAX_LINE_CHARACTERS:
+        raise LatentMTError(f"A line is longer than {MAX_LINE_CHARACTERS:,} characters. Split the line.")
+    return lines
+
+
+def _finished(request: Request, texts: list[str]) -> Iterator[list[Finished]]:
+    """The lines of each text."""
+    for at in range(0, len(texts), _TEXTS_AT_ONCE):
+        each = list(map(_lines, texts[at : at + _TEXTS_AT_ONCE]))
+        finished = iter(finish(request, [line for lines in each for line in lines]))
+        yield from (list(islice(finished, len(lines))) for lines in each)
+
+
+def _translations(request: Request, texts: list[str], most_alternatives: int) -> list[Translation]:
+    pairs = zip(texts, _finished(request, texts), strict=True)
+    return [results.translation(text, lines, most_alternatives) for text, lines in pairs]

@@ -6,6 +6,7 @@ import pytest
 from latentmt.documents.document import translate_document
 from latentmt.documents.formats import format_of
 from latentmt.documents.job import Job, joined
+from latentmt.results import Restored
 from latentmt.text.passage import Role, Verbatim
 
 PROTECTED = re.compile(r"(<[^<>]*>|%(?:\(\w+\)|\d\$)?[\w@]|%?\{[^{}]*\})")
@@ -87,7 +88,9 @@ def through():
         kind, job = format_of(PurePath(name)), Job(name, "en", language)
         data = content if isinstance(content, bytes) else content.encode()
         earlier = None if earlier is None else ("earlier", earlier.encode())
-        result = translate_document(data, kind, job, translate, encoding, earlier)
+        result = translate_document(
+            data, kind, job, lambda some: [*map(Restored, translate(some))], encoding, earlier
+        )
         return result if kind.is_binary else result.decode()
 
     return translate_content

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from latentmt.engines.folder import ModelFolder
-from latentmt.text.lexicon import learn_casing
+from latentmt.text.lexicon import Lexicon, learn_casing
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.subwords import Subwords, train_subwords
 from latentmt.text.symbols import Kind, symbol
@@ -23,7 +23,9 @@ class Model:
 
     def __init__(self, subwords, casing, source="en", target="de", max_pieces=40):
         self.subwords = subwords
-        self.prepare = TextPipeline(subwords, casing, source, target, max_pieces).prepare
+        self.prepare = TextPipeline(
+            subwords, Lexicon(casing, subwords, source), source, target, max_pieces
+        ).prepare
 
     def sees(self, text, **options):
         sentences = self.prepare(text, **options).sentences

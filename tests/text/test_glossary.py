@@ -1,7 +1,7 @@
 import pytest
 
+from latentmt.corpus.glossary import Glossary
 from latentmt.errors import LatentMTError
-from latentmt.text.glossary import Glossary
 from latentmt.text.scanning import find_spans
 
 TERMS = {

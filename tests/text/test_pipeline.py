@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from latentmt.corpus.glossary import Glossary
 from latentmt.errors import LatentMTError
-from latentmt.text.glossary import Glossary
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from latentmt.text.glossary import Glossary
+from latentmt.corpus.glossary import Glossary
 from latentmt.text.passage import Markup, Role, Verbatim
 from latentmt.text.slots import mark_pair
 from latentmt.text.subwords import SLOT_PIECES, UNKNOWN

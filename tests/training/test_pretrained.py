@@ -7,9 +7,9 @@ import pytest
 import sentencepiece
 import torch
 import transformers
+from latentmt.training.pretrained import PretrainedTeacher, convert_pretrained
 
 from latentmt.errors import LatentMTError
-from latentmt.training.pretrained import PretrainedTeacher, convert_pretrained
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended. pip install sacremoses")
 

@@ -12,4 +12,4 @@ _BATCH_PIECES = 256
 
 def autoregressive_backend(model: ModelFolder, network: str, beam: int, threads: int = 1) -> Backend:
     translate = partial(search, NativeTransformer(model, network), beam=beam)
-    return Backend(translate, _BATCH_PIECES // beam, threads, beam)
+    return Backend(translate, _BATCH_PIECES // beam, threads, beam, f"{model.path} {network} {beam}")

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from latentmt.engines.protocol import Candidate, Pieces
-
-Found = list[list[Candidate]]  # for each sentence, at least one candidate, the best first
+from latentmt.backends.cache import Cache
+from latentmt.engines.protocol import Found, Pieces
 
 
 @dataclass(frozen=True)
@@ -14,8 +13,13 @@ class Backend:
     batch_pieces: int  # a batch's source pieces at most, unless it is one sentence
     threads: int = 1
     candidates: int = 1  # for one sentence at most
+    rule: str = ""  # names the model and its inference, for the cache
+    cache: Cache | None = None
 
     def __call__(self, sentences: list[Pieces]) -> Found:
+        return self.cache.through(self.rule, self._found, sentences) if self.cache else self._found(sentences)
+
+    def _found(self, sentences: list[Pieces]) -> Found:
         if len(sentences) < 2:
             return self.translate(sentences) if sentences else []
         order = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))

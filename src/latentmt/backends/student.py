@@ -69,8 +69,7 @@ class Student:
             )
         return inference
 
-    def backend(self, options: InferenceOptions) -> Backend:
-        inference = self.inference(options)
+    def backend(self, inference: Inference) -> Backend:
         if inference.refine == "energy":
             engine = self._engine("torch", "Energy inference")
             self._model.float_weights("energy")
@@ -78,7 +77,11 @@ class Student:
             engine = self._engine(self.engine_name, "The PyTorch engine")
         translate = partial(infer, engine, self._search if inference.beam > 1 else None, inference)
         return Backend(
-            translate, engine.batch_pieces // inference.samples, self._threads, inference.candidates
+            translate,
+            engine.batch_pieces // inference.samples,
+            self._threads,
+            inference.candidates,
+            f"{self._model.path} {inference}",
         )
 
     @lazy

@@ -1,7 +1,8 @@
 import os
 from argparse import ArgumentTypeError
-from pathlib import Path
+from typing import Any
 
+from latentmt.cli.options import add_sources_of_translations
 from latentmt.cli.parser import Parser
 from latentmt.errors import require_extra
 from latentmt.translator import Translator
@@ -14,7 +15,6 @@ def add_arguments(parser: Parser) -> None:
         "-m",
         dest="models",
         action="append",
-        type=Path,
         metavar="MODEL",
         help="Repeat it for several pairs. Default: the packaged model.",
     )
@@ -27,13 +27,14 @@ def add_arguments(parser: Parser) -> None:
         metavar="SITE",
         help="A site whose pages may call the server, or *. Repeatable.",
     )
+    add_sources_of_translations(parser)
 
 
-def run(models: list[Path] | None, host: str, port: int, origins: list[str] | None) -> None:
+def run(models: list[str] | None, host: str, port: int, origins: list[str] | None, **options: Any) -> None:
     require_extra("serve", "Serving", "fastapi", "uvicorn", "httptools", "py3langid", "python_multipart")
     from latentmt.serve.server import run_server
 
-    translators = [Translator(model) for model in models] if models else [Translator()]
+    translators = [Translator(model, **options) for model in models] if models else [Translator(**options)]
     run_server(translators, host, port, os.environ.get("LATENTMT_API_KEY") or None, origins or [])
 
 

@@ -6,18 +6,24 @@ from typing import Any, get_args
 
 from latentmt.api import translate_file
 from latentmt.backends.student import EngineName
-from latentmt.cli.options import add_device, add_encoding, add_model, add_threads
+from latentmt.cli.options import add_device, add_encoding, add_sources_of_translations, add_threads
 from latentmt.cli.parser import Parser
 from latentmt.documents.formats import FORMATS
 from latentmt.errors import LatentMTError
 from latentmt.inference.refinement import Refinement
 from latentmt.translator import Translator
 
+_OF_THE_TRANSLATOR = ("threads", "device", "engine", "source_language", "target_language", "cache")
+
 
 def add_arguments(parser: Parser) -> None:
     parser.add_text(nargs="*", help="Each is one line. Default: standard input.")
-    add_model(parser)
     add = parser.add_argument
+    add(
+        "--model",
+        "-m",
+        help="A model or run folder, or a T5, Marian or NLLB model. Default: the packaged one.",
+    )
     add(
         "--input",
         "-i",
@@ -41,7 +47,7 @@ def add_arguments(parser: Parser) -> None:
     )
     add_encoding(parser, default=None)
     add("--json", action="store_true", help="Print an object for each line.")
-    add("--glossary", type=Path, metavar="FILE", help="A CSV or TSV file of terms and their translations.")
+    add("--glossary", type=Path, metavar="FILE", help="Terms and their translations: CSV, TSV, TBX or PO.")
     add(
         "--numbers",
         choices=["keep", "local"],
@@ -65,6 +71,7 @@ def add_arguments(parser: Parser) -> None:
     add("--temperature", type=float, metavar="X", help="Of the samples. Default: the model's own.")
     add("--seed", type=int, default=0, metavar="N", help="Of the samples. Default: 0.")
     add("--rescore", action="store_true", help="Let the teacher rank the candidates.")
+    add_sources_of_translations(parser)
     add_threads(parser)
     add_device(parser)
     add("--engine", choices=get_args(EngineName), help="Default: the fastest that can run the model.")
@@ -72,18 +79,15 @@ def add_arguments(parser: Parser) -> None:
 
 def run(
     text: list[str],
-    model: Path | None,
+    model: str | None,
     sources: list[Path] | None,
     target: Path | None,
-    threads: int,
-    device: str,
-    engine: EngineName | None,
     **options: Any,
 ) -> None:
     if text and sources:
         raise LatentMTError("Give either TEXT or --input, not both.")
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # PyTorch, too, gives a thread whole sentences
-    translator = Translator(model, threads=threads, device=device, engine=engine)
+    translator = Translator(model, **{name: options.pop(name) for name in _OF_THE_TRANSLATOR})
     source = sources or (_typed(text) if text else _standard_input())
     translate_file(translator, source, target or sys.stdout.buffer, **options)
 

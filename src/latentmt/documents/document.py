@@ -10,6 +10,7 @@ from latentmt.documents.inline import text_of
 from latentmt.documents.job import Job, Translate, render_translated
 from latentmt.documents.updating import merged
 from latentmt.files import decoded, faults_of
+from latentmt.results import Restored
 from latentmt.text.passage import Passage
 
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -50,9 +51,9 @@ def sample_text(content: bytes, kind: Format, name: str, target_language: str) -
         return decoded(content, name)
     passages: list[Passage] = []
 
-    def collected(found: list[Passage]) -> list[Passage]:
+    def collected(found: list[Passage]) -> list[Restored]:
         passages.extend(found)
-        return found
+        return [Restored([*passage]) for passage in found]
 
     translate_document(content, kind, Job(name, "", target_language), collected)
     return " ".join(map(text_of, passages))

@@ -3,18 +3,20 @@
 import logging
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TypeVar
 
 from latentmt.files import MalformedError
+from latentmt.results import Restored
+from latentmt.routing import Verdict, weakest
 from latentmt.text.languages import same_language
 from latentmt.text.passage import Markup, Part, Passage, Role
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Translate = Callable[[list[Passage]], list[Passage]]
+Translate = Callable[[list[Passage]], list[Restored]]
 _Shape = tuple[str | Role, ...]
 
 
@@ -23,9 +25,18 @@ class Job:
     name: str
     source_language: str
     target_language: str
+    least_confidence: float = 0.0
     translate: Callable[[list[Part]], list[Part]] = lambda passage: passage
     new: list[range] | None = None  # in an update, the stretches of the text that are not yet translated
     is_draft: bool = False
+    verdicts: list[Verdict] = field(default_factory=list)  # on the passages that `translate` was given
+
+    def entry(self, translate: Callable[[], T]) -> tuple[T, Verdict | None] | None:
+        """A catalogue entry's translation and the verdict on it. None if it is too doubtful to be used."""
+        self.verdicts.clear()
+        translation = translate()
+        verdict = weakest(self.verdicts) if self.verdicts else None
+        return None if verdict and verdict[0] < self.least_confidence else (translation, verdict)
 
     def is_new(self, position: int) -> bool:
         if self.new is None:
@@ -47,6 +58,10 @@ class Job:
             log.warning(f"{self.name}, line {row + 1}: {problem}")
 
 
+def note(verdict: Verdict) -> str:
+    return f"{verdict[1]}, confidence {verdict[0]:.2f}"
+
+
 def render_translated(render: Callable[[Job], T], job: Job, translate: Translate) -> T:
     """Render twice: first to find faults and collect the passages, so that each is translated only once."""
     sources: dict[_Shape, Passage] = {}
@@ -57,7 +72,9 @@ def render_translated(render: Callable[[Job], T], job: Job, translate: Translate
 
     def translated(passage: list[Part]) -> list[Part]:
         shape = _shape(passage)
-        source, translation = sources[shape], translations[shape]
+        source, (translation, _, confidence, origin) = sources[shape], translations[shape]
+        if confidence is not None:
+            job.verdicts.append((confidence, origin))
         if joined(translation) == joined(source):
             return passage
         own = dict(zip(_markup(source), _markup(passage), strict=True))

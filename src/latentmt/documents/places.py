@@ -22,7 +22,7 @@ class Transfer:
     task: Task
     format: str | None
     update: bool
-    glossary: Path | None
+    other_inputs: Sequence[Path]
 
     def run(self, sources: Sequence[Source], target: Target) -> None:
         format_of(None, self.format)
@@ -39,9 +39,12 @@ class Transfer:
         if count := self.task.foreign:
             lines = "1 line was" if count == 1 else f"{count:,} lines were"
             _report(f"{lines} in another language, and left untranslated.")
+        if count := self.task.doubtful:
+            lines = "1 line is" if count == 1 else f"{count:,} lines are"
+            _report(f"{lines} under the least confidence, and should be checked.")
 
     def _check(self, targets: Iterable[Target], sources: Iterable[Source]) -> None:
-        check_not_inputs(targets, [*sources, *filter(None, [self.glossary])])
+        check_not_inputs(targets, [*sources, *self.other_inputs])
 
     def _one(self, source: Source, target: Target) -> None:
         kind = format_of(source if isinstance(source, Path) else None, self.format)

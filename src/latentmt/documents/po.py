@@ -6,13 +6,14 @@ from latentmt.documents import updating
 from latentmt.documents.editing import Lines
 from latentmt.documents.icu import MessageError
 from latentmt.documents.inline import text_of
-from latentmt.documents.job import Job
+from latentmt.documents.job import Job, note
 from latentmt.documents.messages import signature, translate_message
 from latentmt.documents.po_header import counts_by_form, updated_header, write_header
 from latentmt.files import MalformedError
 
 CHARSET = po_entries.CHARSET
 
+_COMMENT = "# latentmt: "
 _PRINTF_LANGUAGES = ("c", "objc", "python", "php", "perl", "javascript", "ruby", "java-printf", "sh-printf")
 _PRINTF_FLAGS = {f"{name}-format" for name in _PRINTF_LANGUAGES}
 
@@ -64,18 +65,31 @@ def _sources(entry: Entry, rule: str) -> dict[str, str]:
 
 def _fill(lines: Lines, entry: Entry, sources: dict[str, str], job: Job) -> None:
     is_printf = bool(_PRINTF_FLAGS.intersection(entry.flags))
-    try:
-        fields = [
+
+    def translated() -> list[str]:
+        return [
             written(keyword, text_of(translate_message([source], job, is_printf=is_printf)))
             for keyword, source in sources.items()
         ]
+
+    try:
+        filled = job.entry(translated)
     except MessageError as error:
         # An empty entry shows the source, where a broken format string would crash the program.
         job.warn(entry.rows["msgid"].start, f"this entry stays empty, because {error}.")
         return
+    if filled is None:
+        return
+    fields, verdict = filled
     lines.replace(entry.translation_rows, "\n".join(fields))
     if entry.flags_row is None:
         lines.insert_before(entry.first_row, "#, fuzzy")
     elif "fuzzy" not in entry.flags:
         row = entry.flags_row
         lines.replace(range(row, row + 1), lines.rows[row].replace("#,", "#, fuzzy,", 1))
+    if verdict:
+        row = entry.comments_row
+        if lines.rows[row].startswith(_COMMENT):  # on a translation that someone has since emptied
+            lines.replace(range(row, row + 1), _COMMENT + note(verdict))
+        else:
+            lines.insert_before(row, _COMMENT + note(verdict))

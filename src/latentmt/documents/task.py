@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from io import BufferedIOBase
 from typing import BinaryIO
 
 from latentmt.documents.formats import TEXT, Format
 from latentmt.errors import LatentMTError
 from latentmt.files import read_batches
+from latentmt.results import Restored, Translation
+from latentmt.routing import Verdict, weakest
 from latentmt.text.passage import Passage
-from latentmt.translator import Options, Translation, Translator, translate_passages
+from latentmt.translator import Translator, least_confidence, translate_passages
 
 MAX_DOCUMENT_BYTES = 20_000_000
 MAX_ARCHIVE_BYTES = 200_000_000  # pictures make these large
@@ -19,10 +21,11 @@ MAX_ARCHIVE_BYTES = 200_000_000  # pictures make these large
 @dataclass
 class Task:
     translator: Translator
-    options: Options = field(default_factory=Options)
     encoding: str | None = None
     as_json: bool = False
     foreign: int = 0  # counts the lines and passages that were left as they are, being in another language
+    doubtful: int = 0  # and those under the least confidence
+    verdict: Verdict | None = None  # on the weakest passage
 
     def run(
         self,
@@ -48,20 +51,33 @@ class Task:
 
         if self.as_json:
             raise LatentMTError(f"--json is for plain text, and {name} is a document. Leave it out.")
-        job = Job(name, self.translator.source_language, self.translator.target_language)
+        job = Job(
+            name,
+            self.translator.source_language,
+            self.translator.target_language,
+            least_confidence(self.translator),
+        )
         return translate_document(content, kind, job, self._passages, self.encoding, earlier)
 
     def _lines(self, lines: list[str]) -> Iterable[str]:
         if not self.as_json:
-            return ("".join(map(str, parts)) for parts in self._passages([[line] for line in lines]))
-        results = self.translator.translate_detailed(lines, **self.options)
-        self.foreign += sum(result.foreign for result in results)
+            return ("".join(map(str, one.parts)) for one in self._passages([[line] for line in lines]))
+        results = self.translator.translate_detailed(lines)
+        self._count(results)
         return map(_json, results)
 
-    def _passages(self, passages: list[Passage]) -> list[Passage]:
-        results = translate_passages(self.translator, passages, **self.options)
+    def _passages(self, passages: list[Passage]) -> list[Restored]:
+        self._count(results := translate_passages(self.translator, passages))
+        judged = [(one.confidence, one.origin) for one in results if one.confidence is not None]
+        self.verdict = weakest([*judged, *filter(None, [self.verdict])]) if judged else self.verdict
+        return results
+
+    def _count(self, results: list[Restored] | list[Translation]) -> None:
+        least = least_confidence(self.translator)
         self.foreign += sum(result.foreign for result in results)
-        return [result.parts for result in results]
+        self.doubtful += sum(
+            result.confidence is not None and result.confidence < least for result in results
+        )
 
 
 def _whole(source: BufferedIOBase, kind: Format, name: str) -> bytes:
@@ -73,5 +89,7 @@ def _whole(source: BufferedIOBase, kind: Format, name: str) -> bytes:
 
 
 def _json(result: Translation) -> str:
-    alternatives = [alternative._asdict() for alternative in result.alternatives]
-    return json.dumps(asdict(result) | {"alternatives": alternatives}, ensure_ascii=False)
+    nested = {
+        name: [one._asdict() for one in getattr(result, name)] for name in ("alternatives", "sentences")
+    }
+    return json.dumps(vars(result) | nested, ensure_ascii=False)

@@ -1,6 +1,7 @@
 """XLIFF 1.2 and 2: empty targets are filled and marked for review, and all else is copied."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from latentmt.corpus.readers.memories import REVIEW_STATE, REVIEW_SUBSTATE, UNTRANSLATED_STATES
@@ -8,11 +9,12 @@ from latentmt.documents import xml_tree
 from latentmt.documents.editing import Edit, edited, indent_at
 from latentmt.documents.icu import MessageError
 from latentmt.documents.inline import Tag, Written, is_unchanged, written
-from latentmt.documents.job import Job
+from latentmt.documents.job import Job, note
 from latentmt.documents.messages import translate_message
 from latentmt.documents.updating import Outline
 from latentmt.documents.xml_tree import Element
 from latentmt.files import MalformedError
+from latentmt.routing import Verdict, weakest
 from latentmt.text.languages import same_language
 from latentmt.text.passage import Part, Role
 
@@ -20,6 +22,7 @@ CHARSET = xml_tree.CHARSET
 
 _CONTAINERS = ("file", "body", "group")
 _SEGMENTS = ("trans-unit", "segment")
+_CONTENT = ("originalData", "segment", "ignorable")
 _CODE_ROLES = {
     **dict.fromkeys(("bx", "bpt", "sc", "sm"), Role.OPEN),
     **dict.fromkeys(("ex", "ept", "ec", "em"), Role.CLOSE),
@@ -36,13 +39,15 @@ def render(text: str, job: Job) -> str:
     edits = []
     for holder in [root] if is_version_2 else root.children:
         segments = list(_segments(holder, is_wanted=True))
-        empty = [segment for segment in segments if _is_empty(segment)]
+        empty = [(segment, unit) for segment, unit in segments if _is_empty(segment)]
         declared = holder.attributes.get(attribute, "")
         if holder.name in ("xliff", "file") and not same_language(declared, job.target_language):
             if declared and len(empty) < len(segments):
                 job.check_language(declared, holder.row)
             edits.append(holder.with_attributes({attribute: job.target_language}))
-        edits += [edit for segment in empty for edit in _filled(segment, job)]
+        verdicts: dict[Element, list[Verdict]] = defaultdict(list)
+        edits += [edit for segment, unit in empty for edit in _filled(segment, job, verdicts[unit])]
+        edits += [_noted(unit, weakest(own)) for unit, own in verdicts.items() if own]
     return edited(text, edits)
 
 
@@ -62,13 +67,16 @@ def _root(text: str) -> Element:
     return root
 
 
-def _segments(element: Element, is_wanted: bool) -> Iterator[Element]:
+def _segments(
+    element: Element, is_wanted: bool, unit: Element | None = None
+) -> Iterator[tuple[Element, Element]]:
+    """Each with the unit that holds its notes, which in version 1.2 is the segment itself."""
     is_wanted = element.attributes.get("translate", "yes" if is_wanted else "no") != "no"
     if element.name in _SEGMENTS:
-        yield from [element] * is_wanted
+        yield from [(element, unit or element)] * is_wanted
     elif element.name in ("xliff", *_CONTAINERS, "unit"):
         for child in element.children:
-            yield from _segments(child, is_wanted)
+            yield from _segments(child, is_wanted, element if element.name == "unit" else None)
 
 
 def _source(segment: Element) -> Element:
@@ -86,15 +94,19 @@ def _is_empty(segment: Element) -> bool:
     return state in UNTRANSLATED_STATES and target.inner == _source(segment).inner
 
 
-def _filled(segment: Element, job: Job) -> Iterator[Edit]:
+def _filled(segment: Element, job: Job, verdicts: list[Verdict]) -> Iterator[Edit]:
     source, target = _source(segment), segment.find("target")
     if not source.inner.strip():
         return
     try:
-        translation = _translated(source, job)
+        entry = job.entry(lambda: _translated(source, job))
     except MessageError as error:
         job.warn(segment.row, f"this unit stays empty, because {error}.")
         return
+    if entry is None:
+        return
+    translation, verdict = entry
+    verdicts += filter(None, [verdict])
     tag = source.tag.removesuffix(source.name) + "target"
     attributes = {}
     if segment.name == "segment":
@@ -114,6 +126,29 @@ def _filled(segment: Element, job: Job) -> Iterator[Edit]:
     else:
         indent = indent_at(source.document, source.start)
         yield Edit(source.end, source.end, filled if indent is None else f"\n{indent}{filled}")
+
+
+def _noted(unit: Element, verdict: Verdict) -> Edit:
+    prefix, notes = unit.tag.removesuffix(unit.name), unit.find("notes")
+    author = "category" if unit.name == "unit" else "from"
+    written = f'<{prefix}note {author}="latentmt">{note(verdict)}</{prefix}note>'
+    siblings = notes.children if notes else unit.children
+    for old in siblings:  # on a translation that someone has since emptied
+        if old.name == "note" and old.attributes.get(author) == "latentmt":
+            return Edit(old.start, old.end, written)
+    if unit.name == "unit" and not (notes and siblings):
+        # Version 2 wants the notes before the content.
+        first = next(child for child in unit.children if child.name in ("notes", *_CONTENT))
+        indent, written = indent_at(unit.document, first.start), f"<{prefix}notes>{written}</{prefix}notes>"
+        if notes:
+            return Edit(notes.start, notes.end, written)
+        return Edit(first.start, first.start, written if indent is None else f"{written}\n{indent}")
+    # Version 1.2 wants them after the target, and before any extension's elements.
+    last = [child for child in siblings if notes or child.name in ("source", "seg-source", "target", "note")][
+        -1
+    ]
+    indent = indent_at(unit.document, last.start)
+    return Edit(last.end, last.end, written if indent is None else f"\n{indent}{written}")
 
 
 def _translated(source: Element, job: Job) -> str:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from latentmt.architecture import (
     MAX_POSITIONS,
+    ConfidenceWeights,
     Depth,
     LatentLayout,
     RefinerLayout,
@@ -37,6 +38,7 @@ class Description:
     refined_temperature: float = 1.0  # refinement draws samples together, so they may start further apart
     search: SearchWeights | None = None  # with these, the model has n-grams
     default_beam: int = 1
+    confidence: ConfidenceWeights | None = None
 
     def temperature(self, refinement: str) -> float:
         return self.unrefined_temperature if refinement == "none" else self.refined_temperature

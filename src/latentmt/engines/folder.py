@@ -14,6 +14,7 @@ from latentmt.engines.weights import Weights, damaged, quantised_network, read_t
 from latentmt.errors import LatentMTError
 from latentmt.files import read_json, write_json
 from latentmt.schema import from_table
+from latentmt.text.lexicon import Lexicon
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.subwords import Subwords
 
@@ -27,7 +28,7 @@ INT8_FILES = {
 }
 GRAPH_CONSTANTS = "graphs.bin"
 PACKAGED_MODEL = Path(__file__).parents[1] / "starter"
-_ADDED_IN_FORMAT_2 = {"search": None, "default_beam": 1}
+_ADDED_IN_FORMAT_2 = {"search": None, "default_beam": 1, "confidence": None}
 
 
 class ModelFolder:
@@ -39,9 +40,8 @@ class ModelFolder:
         if not (path / DESCRIPTION).is_file():
             if (given / "recipe.json").is_file():
                 raise LatentMTError(f"The run {location} is not finished. Run its train command again.")
-            raise LatentMTError(
-                f"{given} is not a model: there is no {DESCRIPTION}. Give a folder that train wrote."
-            )
+            cause = f"there is no {DESCRIPTION}" if given.is_dir() else "it is no folder"
+            raise LatentMTError(f"{given} is not a model: {cause}. Give a folder that train wrote.")
         self.path = path.absolute()  # files are read when first needed, perhaps from another folder
         self.format, self.description, self._checksums = _read_description(path / DESCRIPTION)
         self.fingerprint = zlib.crc32((path / DESCRIPTION).read_bytes())
@@ -75,7 +75,9 @@ class ModelFolder:
     def pipeline(self) -> TextPipeline:
         description = self.description
         languages = description.source_language, description.target_language
-        return TextPipeline(self.subwords(), self.file("casing.txt"), *languages, description.max_pieces)
+        subwords = self.subwords()
+        lexicon = Lexicon(self.file("casing.txt"), subwords, description.source_language)
+        return TextPipeline(subwords, lexicon, *languages, description.max_pieces)
 
     def shortlist(self) -> Shortlist:
         stored = self._tensors(SHORTLIST) if self.format > 1 else self._arrays("shortlist.npz")

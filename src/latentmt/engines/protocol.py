@@ -25,6 +25,9 @@ class Candidate(NamedTuple):
     score: float = float("nan")  # the mean log-probability of a piece
 
 
+Found = list[list[Candidate]]  # for each sentence, at least one candidate, the best first
+
+
 class Encoded(NamedTuple):
     sentences: list[Pieces]
     mean: Latents  # of the prior

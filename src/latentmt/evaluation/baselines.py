@@ -6,11 +6,11 @@ from tempfile import TemporaryDirectory
 
 import torch
 
-from latentmt.backends.backend import Backend, Found
+from latentmt.backends.backend import Backend
 from latentmt.engines.ctranslate import Autoregressive, convert_transformer, write_vocabulary_map
 from latentmt.engines.folder import ModelFolder
 from latentmt.engines.networks import open_network
-from latentmt.engines.protocol import Candidate, Pieces, padded
+from latentmt.engines.protocol import Candidate, Found, Pieces, padded
 
 _TORCH_BATCH_PIECES = 512
 

@@ -22,6 +22,8 @@ class Curves:
     bleu_by_samples: Curve
     bleu_by_steps: dict[str, Curve] = field(default_factory=dict)
     bound_by_steps: dict[str, Curve] = field(default_factory=dict)
+    chrf_of_the_rest: Curve = field(default_factory=dict)
+    bleu_by_share_sent: dict[str, Curve] = field(default_factory=dict)  # for each fallback
 
 
 @torch.no_grad()

@@ -75,6 +75,10 @@ def _plots(
     axes.set_xscale("log", base=2)
     axes.xaxis.set_major_formatter(FormatStrFormatter("%g"))
     yield axes
+    sent = "the least sure lines sent on, %"
+    yield _lines({"default": curves.chrf_of_the_rest}, "Quality of the lines that stay", sent, "mean chrF")
+    if curves.bleu_by_share_sent:
+        yield _lines(curves.bleu_by_share_sent, "Quality with a fallback", sent, "BLEU")
     by_length = {label: _by_length(sources, timed) for label, timed in zip(labels, timings, strict=True)}
     yield _logarithmic(_lines(by_length, "Latency against sentence length", "source words", "median ms"), "y")
 

@@ -17,7 +17,9 @@ from latentmt.evaluation.scoring import Scorer, repeated_share
 from latentmt.evaluation.systems import System, Systems
 from latentmt.evaluation.table import Row
 from latentmt.evaluation.timing import Timed, one_at_a_time, sentences_per_second
+from latentmt.evaluation.trust import Trust
 from latentmt.files import check_writable, text_output
+from latentmt.translator import translate_judged
 
 
 def run_evaluation(
@@ -41,9 +43,22 @@ def run_evaluation(
         systems = list(map(held.build, names)) if names else held.build_all()
         timings = one_at_a_time([system.translate for system in systems], sources)
         shared = {"sentences": len(sources), "threads": threads, "device": device}
-        rows = [row | shared for row in _rows(systems, timings, sources, scorer)]
+        trusts = [_trust(system, sources, scorer) for system in systems]
+        rows = [
+            row | shared | {"confidence_correlation": trust and trust.correlation}
+            for row, trust in zip(_rows(systems, timings, sources, scorer), trusts, strict=True)
+        ]
         if report:
-            page = report_page(rows, timings, sources, references, inference_curves(held, sources, scorer))
+            curves = inference_curves(held, sources, scorer)
+            trust = _trust(held.build("default"), sources, scorer)
+            assert trust is not None
+            curves.chrf_of_the_rest = trust.chrf_of_the_rest()
+            curves.bleu_by_share_sent = {
+                system.name: trust.bleu_with(timed.outputs, scorer)
+                for system, timed in zip(systems, timings, strict=True)
+                if system.name in ("teacher-beam", "pretrained")
+            }
+            page = report_page(rows, timings, sources, references, curves)
             with text_output(Path(report)) as output:
                 output.write(page)
     return rows
@@ -61,6 +76,14 @@ def read_test_set(
         raise LatentMTError(f"{test} holds no sentence with a translation. Give a test set that has some.")
     sources, references = ([" ".join(text.splitlines()) for text in side] for side in zip(*kept, strict=True))
     return sources, references
+
+
+def _trust(system: System, sources: list[str], scorer: Scorer) -> Trust | None:
+    if system.judging is None:
+        return None
+    results = translate_judged(system.judging, sources)
+    outputs = [result.translation for result in results]
+    return Trust([result.confidence for result in results], outputs, scorer.sentence_chrfs(outputs))
 
 
 def _rows(systems: list[System], timings: list[Timed], sources: list[str], scorer: Scorer) -> Iterator[Row]:

@@ -19,7 +19,7 @@ class Scorer:
         if tokeniser == "ja-mecab":
             require_extra("ja", "Scoring Japanese", "MeCab", "ipadic")
         self._bleu = BLEU(lowercase=paper_bleu, force=True, tokenize=tokeniser, references=[references])
-        self._chrf = CHRF(references=[references])
+        self._chrf, self._references = CHRF(references=[references]), references
         self.signatures = {"bleu": str(self._bleu.get_signature()), "chrf": str(self._chrf.get_signature())}
 
     def bleu(self, outputs: list[str]) -> float:
@@ -27,6 +27,10 @@ class Scorer:
 
     def chrf(self, outputs: list[str]) -> float:
         return self._chrf.corpus_score(outputs, None).score
+
+    def sentence_chrfs(self, outputs: list[str]) -> list[float]:
+        pairs = zip(outputs, self._references, strict=True)
+        return [CHRF().sentence_score(output, [reference]).score for output, reference in pairs]
 
     def p_value(self, baseline: list[str], outputs: list[str]) -> float:
         """The chance of so large a difference in BLEU between equal systems, by the paired bootstrap."""

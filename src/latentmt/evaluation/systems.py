@@ -8,15 +8,15 @@ from typing import Any
 
 from latentmt.backends.autoregressive import autoregressive_backend
 from latentmt.backends.backend import Backend
-from latentmt.backends.student import Student, fastest_engine
+from latentmt.backends.student import fastest_engine
 from latentmt.engines.folder import ModelFolder
 from latentmt.engines.native.library import MAX_BEAM, instruction_set
 from latentmt.engines.networks import checked_device
 from latentmt.errors import LatentMTError
 from latentmt.evaluation.baselines import ctranslate2_backend, on_ctranslate2, torch_backend
 from latentmt.inference.search import MAX_SAMPLES, MAX_STEPS
-from latentmt.training.pretrained import PretrainedTeacher
-from latentmt.translator import Translator, with_backend
+from latentmt.pretrained.model import PretrainedModel
+from latentmt.translator import Translator, with_backend, with_options
 
 Lines = Callable[[list[str]], list[str]]
 
@@ -29,6 +29,7 @@ class System:
     engine: str
     settings: dict[str, Any]
     translate: Lines
+    judging: Translator | None = None  # whose confidence is calibrated
 
 
 @dataclass(frozen=True)
@@ -90,10 +91,11 @@ class Systems:
             )
         if not 1 <= (count := int(parts["count"] or family.count)) <= family.most:
             raise LatentMTError(f"The number in {name} must be from 1 to {family.most}.")
-        return System(name.partition("@")[0], engine, *self._system(parts["family"], engine, count))
+        judging = self.translator(engine) if parts["family"] == "default" else None
+        return System(name.partition("@")[0], engine, *self._system(parts["family"], engine, count), judging)
 
     def on_text(self, backend: Backend) -> Lines:
-        return with_backend(self._translator(None), backend).translate
+        return with_backend(self.translator(), backend).translate
 
     def _engines(self, name: str) -> list[str]:
         family, model = _FAMILIES[name], self.model
@@ -108,7 +110,7 @@ class Systems:
     def _system(self, family: str, engine: str, count: int) -> tuple[dict[str, Any], Lines]:
         network, model, threads = _FAMILIES[family].network, self.model, self._threads
         if network == "pretrained":
-            teacher = PretrainedTeacher(self._pretrained, threads=threads, device=self.device)
+            teacher = PretrainedModel(self._pretrained, threads=threads, device=self.device)
             return {"model": teacher.name, "beam": count}, partial(teacher.translate, beam=count)
         if network in ("teacher", "shallow", "cmlm"):
             if engine == "ctranslate2":
@@ -118,13 +120,12 @@ class Systems:
             else:
                 backend = torch_backend(model, network, count, self.device)
             return {"passes" if network == "cmlm" else "beam": count}, self.on_text(backend)
-        translator = self._translator(engine)
-        student: Student = translator._student
+        translator = self.translator(engine)
         if family == "default":
-            default = student.inference({})
-            return {"refine": default.refine, "beam": default.beam}, translator.translate
+            refine, beam = model.description.default_refinement, translator._default.route.backend.candidates
+            return {"refine": refine, "beam": beam}, translator.translate
         options = self._options(family, count)
-        return options, with_backend(translator, student.backend(options)).translate
+        return options, with_options(translator, options).translate
 
     def _options(self, family: str, count: int) -> Any:
         refine = self.model.description.default_refinement
@@ -135,8 +136,8 @@ class Systems:
             return {"refine": refine, "samples": count, "temperature": temperature, "rescore": True}
         return ({"refine": "none"} if family == "prior" else {"refine": family, "steps": count}) | {"beam": 1}
 
-    def _translator(self, engine: Any) -> Translator:
+    def translator(self, engine: Any = None) -> Translator:
         if engine not in self._translators:
-            hardware: Any = {"threads": self._threads, "device": self.device}
+            hardware: Any = {"threads": self._threads, "device": self.device, "cache": 0}
             self._translators[engine] = Translator(self.model.path, engine=engine, **hardware)
         return self._translators[engine]

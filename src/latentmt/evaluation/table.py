@@ -33,6 +33,11 @@ def notes(rows: list[Row]) -> list[str]:
         lines.append(f"Speed-up and p, from the paired bootstrap on BLEU, are against {first['baseline']}.")
     if any(row["speedup_across_engines"] for row in rows):
         lines.append("† compares two different engines.")
+    lines += [
+        f"The rank correlation of {row['system']}'s confidence with a line's chrF is {correlation:.2f}."
+        for row in rows
+        if (correlation := row["confidence_correlation"]) is not None
+    ]
     return [*lines, f"BLEU: {first['bleu_signature']}", f"chrF: {first['chrf_signature']}"]
 
 

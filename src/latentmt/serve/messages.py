@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, InstanceOf, StringConstraints, WithJsonSchema
 
+from latentmt.text.prepared import Origin
+
 MAX_ALTERNATIVES = 10
 MAX_TEXTS = 10_000
 
@@ -41,6 +43,7 @@ class TranslateRequest(DetectRequest):
     target: Target
     format: Literal["text", "html"] = "text"
     alternatives: Annotated[int, Field(ge=0, le=MAX_ALTERNATIVES)] = 0
+    sentences: bool = Field(False, description="Also give each sentence of plain text, with its confidence.")
 
     @property
     def is_plain(self) -> bool:
@@ -59,8 +62,17 @@ class Detection(BaseModel):
     language: str
 
 
+class Sentence(BaseModel):
+    translation: str
+    confidence: float
+    origin: Origin
+
+
 class Translated(BaseModel):
     translatedText: str | list[str]
+    confidence: float | list[float] = Field(description="From 0 to 1: that of the weakest sentence.")
+    origin: Origin | list[Origin]
+    sentences: list[Sentence] | list[list[Sentence]] | None = None
     alternatives: list[str] | list[list[str]] | None = None
     detectedLanguage: Detection | list[Detection] | None = None
 

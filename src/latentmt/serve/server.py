@@ -11,8 +11,8 @@ import uvicorn
 from latentmt.errors import LatentMTError
 from latentmt.serve.app import create_app
 from latentmt.serve.connections import MAX_CONNECTIONS, Connection
-from latentmt.serve.service import Service, alternatives
-from latentmt.translator import Translator
+from latentmt.serve.service import Service
+from latentmt.translator import Translator, alternatives
 
 _WARM_UP = "Hello."
 
@@ -22,7 +22,7 @@ def run_server(
 ) -> None:
     """Serve until SIGTERM or Ctrl-C, and then finish the requests in flight."""
     app = create_app(Service(translators), api_key, origins)
-    for translator in translators:  # loads the graphs, so that a damaged model is found now
+    for translator in translators:  # loads every network, so that a damaged model is found now
         translator.translate(_WARM_UP)
         alternatives(translator, _WARM_UP, 1)
     config = uvicorn.Config(

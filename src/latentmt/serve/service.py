@@ -1,17 +1,16 @@
 """What the protocol's requests mean, apart from HTTP."""
 
 from collections import defaultdict
-from dataclasses import replace
 from functools import lru_cache
 from io import BytesIO
 from pathlib import PurePosixPath
 
-from latentmt.backends.backend import Found
 from latentmt.documents.document import sample_text
 from latentmt.documents.formats import EXTENSIONS, FORMATS, format_of
 from latentmt.documents.task import Task
-from latentmt.engines.protocol import Pieces
 from latentmt.errors import LatentMTError
+from latentmt.results import Translation
+from latentmt.routing import weakest
 from latentmt.serve.detection import Detector
 from latentmt.serve.downloads import Download
 from latentmt.serve.lanes import Checkpoint
@@ -22,12 +21,13 @@ from latentmt.serve.messages import (
     Language,
     Named,
     Pair,
+    Sentence,
     Settings,
     Translated,
     TranslateRequest,
 )
 from latentmt.text.languages import closest_labels, language_name, same_language
-from latentmt.translator import Translator, with_backend
+from latentmt.translator import Translator, alternatives, interruptible, translate_judged
 
 MAX_CHARACTERS = 200_000
 MAX_CHARACTERS_WITH_ALTERNATIVES = 5_000
@@ -92,10 +92,7 @@ class Service:
             for text in request.texts
         ]
         results = iter(_plain(jobs))
-        return [
-            Translated(translatedText=request.shaped([next(results) for _ in request.texts]))
-            for request in requests
-        ]
+        return [_answer(request, [next(results) for _ in request.texts]) for request in requests]
 
     def translate(self, request: TranslateRequest, checkpoint: Checkpoint) -> Translated:
         texts = request.texts
@@ -108,7 +105,7 @@ class Service:
         }
         jobs = [(translators[source], text) for source, text in zip(sources, texts, strict=True)]
         results = [_html(*job) for job in jobs] if request.format == "html" else _plain(jobs)
-        answer = Translated(translatedText=request.shaped(results))
+        answer = _answer(request, results)
         if count := request.alternatives:
             others = []
             for (translator, text), best in zip(jobs, results, strict=True):
@@ -116,7 +113,7 @@ class Service:
                 found = (
                     alternatives(translator, text, count) if translator and request.format == "text" else []
                 )
-                others.append([other for other in found if other != best][:count])
+                others.append([other for other in found if other != best.translation][:count])
             answer.alternatives = request.shaped(others)
         if rankings:
             answer.detectedLanguage = request.shaped([ranked[0] for ranked in rankings])
@@ -165,38 +162,40 @@ class Service:
 
 
 def _stoppable(translator: Translator | None, checkpoint: Checkpoint) -> Translator | None:
-    """The same translator, which passes the checkpoint before each batch of sentences."""
-    if translator is None:
-        return None
-    backend = translator._default.backend
-
-    def translate(batch: list[Pieces]) -> Found:
-        checkpoint()
-        return backend.translate(batch)
-
-    return with_backend(translator, replace(backend, translate=translate))
+    return translator and interruptible(translator, checkpoint)
 
 
-def _plain(jobs: list[tuple[Translator | None, str]]) -> list[str]:
+def _plain(jobs: list[tuple[Translator | None, str]]) -> list[Translation]:
     """Each translator gets all its texts together, which is faster than one by one."""
     texts: dict[Translator | None, list[str]] = defaultdict(list)
     for translator, text in jobs:
         texts[translator].append(text)
-    results = {one: iter(one.translate(own) if one else own) for one, own in texts.items()}
+    results = {
+        one: iter(translate_judged(one, own) if one else map(_kept, own)) for one, own in texts.items()
+    }
     return [next(results[translator]) for translator, _ in jobs]
 
 
-def _html(translator: Translator | None, text: str) -> str:
+def _html(translator: Translator | None, text: str) -> Translation:
     if translator is None:
-        return text
-    return Task(translator, encoding="utf-8").document(text.encode(), FORMATS["html"], "The HTML").decode()
+        return _kept(text)
+    task = Task(translator, encoding="utf-8")
+    page = task.document(text.encode(), FORMATS["html"], "The HTML").decode()
+    return Translation(text, page, (), 0, 0, task.foreign, *(task.verdict or weakest([])))
 
 
-def alternatives(translator: Translator, text: str, count: int) -> list[str]:
-    """Best first. It looks at several candidates for each, since many read the same."""
-    candidates = 4 * (count + 1)
-    if translator._student.inference({}).beam > 1:
-        found = translator.translate_detailed(text, beam=candidates, rescore=True)
-    else:
-        found = translator.translate_detailed(text, samples=candidates, rescore=True)
-    return [other for other, _ in found.alternatives]
+def _kept(text: str) -> Translation:
+    return Translation(text, text, (), 0, 0)
+
+
+def _answer(request: TranslateRequest, results: list[Translation]) -> Translated:
+    answer = Translated(
+        translatedText=request.shaped([result.translation for result in results]),
+        confidence=request.shaped([result.confidence for result in results]),
+        origin=request.shaped([result.origin for result in results]),
+    )
+    if request.sentences:
+        answer.sentences = request.shaped(
+            [[Sentence(**one._asdict()) for one in own.sentences] for own in results]
+        )
+    return answer

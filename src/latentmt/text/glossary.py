@@ -3,11 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Self
 
 from latentmt.errors import LatentMTError
-from latentmt.files import read_lines
 from latentmt.text.normalise import TYPED_WORD, normalise
 from latentmt.text.spans import TERM, Span
 from latentmt.text.symbols import Kind
@@ -24,35 +21,12 @@ class _Node:
     children: dict[str, "_Node"] = field(default_factory=dict)
 
 
-class Glossary:
-    """Source terms and their translations. Terms match as whole words, letter case aside."""
-
+class Terms:
     def __init__(self, terms: Mapping[str, str]) -> None:
         self._token = re.compile(_TOKEN)
         self._root = _Node()
         for source, target in terms.items():
             self._add(source, target, "The glossary")
-
-    @classmethod
-    def read(cls, path: Path, source_language: str, target_language: str, encoding: str = "utf-8") -> Self:
-        """Read a CSV or TSV file with the source terms in one column and the translations in another."""
-        from latentmt.text.tables import read_columns
-
-        glossary = cls({})
-        with path.open("rb") as stream:
-            rows = read_columns(
-                read_lines(stream, str(path), encoding),
-                str(path),
-                source_language,
-                target_language,
-                tab_separated=path.suffix.lower() in (".tsv", ".tab"),
-            )
-            for number, source, target in rows:
-                if source or target:
-                    glossary._add(source, target, f"{path}, line {number}")
-        if not glossary._root.children:
-            raise LatentMTError(f"{path} holds no terms. Give each row a term and its translation.")
-        return glossary
 
     def _add(self, source: str, target: str, where: str) -> None:
         if not (isinstance(source, str) and isinstance(target, str) and normalise(source) and target.strip()):
@@ -102,7 +76,8 @@ class Glossary:
             node, last = self._root.children.get(key), first
             while node:
                 if node.target:
-                    yield Span(Kind.THING, [node.target], word.start(), words[last][1].end(), TERM)
+                    start, end = word.start(), words[last][1].end()
+                    yield Span(Kind.THING, [node.target], start, end, TERM, members=[line[start:end]])
                 last += 1
                 node = node.children.get(words[last][0]) if last < len(words) else None
 

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
 
+from latentmt.lazy import lazy
 from latentmt.text.languages import base_code
-from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Subwords
+from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Vocabulary
 
 _MAX_WORDS = 30_000
 _MAX_COUNTED = 1_000_000
@@ -47,14 +47,17 @@ def learn_casing(sentences: Iterable[str]) -> str:
 
 
 class Lexicon:
-    def __init__(self, path: Path, subwords: Subwords, language: str) -> None:
+    """Without subwords, the model can spell any name."""
+
+    def __init__(self, path: Path | None, subwords: Vocabulary | None, language: str) -> None:
         self._path, self._subwords, self._language = path, subwords, language
         self._plain_words: set[str] = set()  # twice the lexicon at most
 
-    @cached_property
+    @lazy
     def forms(self) -> frozenset[str]:
         strays = f"{_NOT_ENGLISH} {_NOT_ENGLISH.title()}" if base_code(self._language) == "en" else ""
-        return frozenset(self._path.read_text(encoding="utf-8").split()).difference(strays.split())
+        listed = self._path.read_text(encoding="utf-8") if self._path else ""
+        return frozenset(listed.split()).difference(strays.split())
 
     def usual(self, word: str) -> str:
         """The word as it is written in mid-sentence, or "" if it is not known."""
@@ -64,6 +67,8 @@ class Lexicon:
         return ""
 
     def is_rare(self, word: str) -> bool:
+        if self._subwords is None:
+            return False
         return len(self._subwords.encode(word[: _RARE_PIECES * MAX_PIECE_CHARACTERS])) >= (
             _RARE_PIECES if self.usual(word) else 2
         )

@@ -8,7 +8,7 @@ from latentmt.text.normalise import normalise
 from latentmt.text.slots import assign_symbols
 from latentmt.text.spacing import Slot, Token, free_words, render
 from latentmt.text.spans import BREAK, KEY, Item, Masked, Span
-from latentmt.text.subwords import Subwords
+from latentmt.text.subwords import Vocabulary
 from latentmt.text.symbols import CLOSES, NUMBER_KINDS, OPENS, PAIR_KINDS, SYMBOL, SYMBOLS, Kind, symbols_of
 
 _PUNCTUATION = ".,;:!?¿¡。、，！？"
@@ -52,7 +52,7 @@ class Slots(list[Slot]):
         self.spans = sum(slot.symbol in SYMBOLS for slot in self)
 
 
-def place(output: str, slots: Slots | None, subwords: Subwords) -> tuple[list[Item], int, int]:
+def place(output: str, slots: Slots | None, subwords: Vocabulary) -> tuple[list[Item], int, int]:
     """The output with each span in it once; its faults; and how many slots took a repair."""
     every: list[Slot] = slots or []
     output = _OPENING_QUOTE.sub("“", free_words(output, every, subwords.encode)).translate(_AS_BRACKETS)

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from latentmt.text.passage import Part, Verbatim
-from latentmt.text.subwords import Subwords
+from latentmt.text.subwords import Vocabulary
 from latentmt.text.symbols import SYMBOLS
 
 if TYPE_CHECKING:
     from latentmt.text.placement import Slots
     from latentmt.text.spans import Item
 
+Origin = Literal["model", "fallback", "memory"]
 # Words and no more: nothing to place, to pair or to remove.
 _BARE = re.compile(rf"(?=.*?[^\W_])[^{SYMBOLS}\"()<>\[\]{{}}「」『』（）]+")
 
@@ -33,31 +34,42 @@ class Output:
     @property
     def wording(self) -> str:
         """The same for outputs that differ only in punctuation, spacing and letter case."""
-        text = "".join([item if isinstance(item, str) else item.text for item in self.items])
-        return re.sub(r"\W+", "", text).casefold()
+        return re.sub(r"\W+", "", written(self.items)).casefold()
 
 
 Chosen = list[tuple[int, Output]]  # for each sentence, a candidate's rank and its output
 
 
-class Restored(NamedTuple):
-    parts: list[Part]
-    foreign: bool  # whether a sentence was left as typed, being in another language
-    slots: int
-    repaired: int
-
-
 @dataclass(slots=True)
 class Segment:
-    """A sentence or clause that the model translates, and what restoring needs to know of it."""
+    """A sentence or clause that a model translates, and what restoring needs to know of it."""
 
+    vocabulary: Vocabulary
     pieces: list[int]
     last_character: str
     capitals: bool = False
     slots: "Slots | None" = None
     following: "Sequence[Item]" = ()  # up to the next segment, which the model does not see
+    sentence: int = 0  # its number in the line
+    origin: Origin = "model"
+    recalled: "list[Item] | None" = None  # its translation, from a memory
 
-    def output(self, pieces: list[int], subwords: Subwords) -> Output:
+    def choose(self, candidates: Iterable[Candidate]) -> tuple[int, Output]:
+        """The rank and the output of the first candidate with no fault, or else of that with the fewest."""
+        best = None
+        for rank, candidate in enumerate(candidates):
+            output = self.output(candidate.pieces)
+            if best is None or output.faults < best[1].faults:
+                best = rank, output
+            if not output.faults:
+                break
+        assert best is not None
+        return best
+
+    def output(self, pieces: list[int]) -> Output:
+        if self.recalled is not None:
+            return Output(self.recalled)
+        subwords = self.vocabulary
         text = subwords.decode(pieces).strip()
         if self.last_character not in ".?!":
             text = _without_added_stop(text, self.last_character)
@@ -77,62 +89,46 @@ class Segment:
 class PreparedLine:
     """`sentences` are the pieces for the model, one list for each segment."""
 
-    __slots__ = ("_leading", "_segments", "_subwords", "foreign", "sentences")
+    __slots__ = ("_leading", "foreign", "segments", "sentences")
 
     def __init__(
-        self,
-        subwords: Subwords,
-        segments: list[Segment],
-        leading: "Sequence[Item]" = (),
-        foreign: bool = False,
+        self, segments: list[Segment], leading: "Sequence[Item]" = (), foreign: bool = False
     ) -> None:
-        self._subwords, self._segments, self._leading, self.foreign = subwords, segments, leading, foreign
+        self.segments, self._leading, self.foreign = segments, leading, foreign
         self.sentences = [segment.pieces for segment in segments]
 
     @property
     def slots(self) -> int:
         """How many slots the model is handed."""
-        return sum([segment.slots.spans for segment in self._segments if segment.slots])
+        return sum([segment.slots.spans for segment in self.segments if segment.slots])
 
     def choose(self, found: Iterable[Iterable[Candidate]]) -> Chosen:
-        """For each sentence, the first candidate with no fault, or else the fewest.
-
-        Takes from `found` only as many lists of candidates as it has sentences.
-        """
-        chosen: Chosen = []
-        for segment, candidates in zip(self._segments, found, strict=False):
-            for rank, candidate in enumerate(candidates):
-                output = segment.output(candidate.pieces, self._subwords)
-                if not rank:
-                    chosen.append((rank, output))
-                elif output.faults < chosen[-1][1].faults:
-                    chosen[-1] = rank, output
-                if not output.faults:
-                    break
-        return chosen
-
-    def output(self, sentence: int, pieces: list[int]) -> Output:
-        return self._segments[sentence].output(pieces, self._subwords)
+        """Takes from `found` only as many lists of candidates as it has sentences."""
+        return list(map(Segment.choose, self.segments, found))
 
     def restore(self, outputs: list[list[int]]) -> tuple[str, int]:
         """The translated line, given the pieces for each sentence, and how many slots were repaired."""
-        chosen = [(0, self.output(sentence, pieces)) for sentence, pieces in enumerate(outputs)]
+        chosen = [(0, output) for output in map(Segment.output, self.segments, outputs)]
         return self.text(chosen), sum(output.repaired for _, output in chosen)
 
     def text(self, chosen: Chosen) -> str:
         items = [*self._leading]
-        for segment, (_, output) in zip(self._segments, chosen, strict=True):
+        for segment, (_, output) in zip(self.segments, chosen, strict=True):
             items += output.items
             items += segment.following
-        return "".join([item if isinstance(item, str) else item.text for item in items])
+        return written(items)
 
-    def passage(self, chosen: Chosen) -> Restored:
+    def passage(self, chosen: Chosen) -> list[Part]:
         parts = _verbatim(self._leading)
-        for segment, (_, output) in zip(self._segments, chosen, strict=True):
+        for segment, (_, output) in zip(self.segments, chosen, strict=True):
             for item in output.items:
                 parts += [item] if isinstance(item, str) else _verbatim([item])
             parts += _verbatim(segment.following)
-        return Restored(parts, self.foreign, self.slots, sum(output.repaired for _, output in chosen))
+        return parts
+
+
+def written(items: "Iterable[Item]") -> str:
+    return "".join([item if isinstance(item, str) else item.text for item in items])
 
 
 def _verbatim(items: "Iterable[Item]") -> list[Part]:

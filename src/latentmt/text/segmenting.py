@@ -2,23 +2,27 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
-from latentmt.text.glossary import Glossary
+from latentmt.lazy import lazy
+from latentmt.text.glossary import Terms
 from latentmt.text.languages import base_code, quotation_marks
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.normalise import normalise
 from latentmt.text.numbers import NumberLocaliser
 from latentmt.text.passage import Passage
 from latentmt.text.placement import Slots
-from latentmt.text.prepared import PreparedLine, Segment, with_stop
+from latentmt.text.prepared import Origin, PreparedLine, Segment, with_stop
 from latentmt.text.scanning import find_spans, flattened, masked
 from latentmt.text.sentences import LIST_MARKS, middle, peel, sentence_ends
-from latentmt.text.spans import TERM, Item, Masked, Span
-from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Subwords
+from latentmt.text.spans import TERM, Item, Masked, Span, unjoined
+from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Vocabulary
 from latentmt.text.symbols import Kind
 from latentmt.text.words import WordReader
+
+if TYPE_CHECKING:
+    from latentmt.text.memory import Memory
 
 _LETTER = re.compile(r"[^\W\d_]")
 _DASH = re.compile(
@@ -29,7 +33,7 @@ _WIDE_STOPS = "。！？｡；：、，"
 
 class Segmenter:
     def __init__(
-        self, subwords: Subwords, lexicon: Lexicon, source: str, target: str, max_pieces: int
+        self, subwords: Vocabulary, lexicon: Lexicon, source: str, target: str, max_pieces: int
     ) -> None:
         self._subwords, self._lexicon, self._max_pieces = subwords, lexicon, max_pieces
         self._source, self._target = source, target
@@ -38,32 +42,70 @@ class Segmenter:
         self._is_unspaced = base_code(target) in ("ja", "zh")
         self._adds_stops = "." in self._words.alphabet and base_code(source) not in ("ja", "zh")
 
-    @cached_property
+    @lazy
     def _localiser(self) -> NumberLocaliser:
         return NumberLocaliser(self._source, self._target)
 
-    def prepare(self, passage: Passage, glossary: Glossary | None, localises: bool) -> PreparedLine:
+    def prepare(
+        self,
+        passage: Passage,
+        glossary: Terms | None,
+        localises: bool,
+        memory: "Memory | None",
+        others: "dict[int, Segmenter]",
+    ) -> PreparedLine:
         line, given = flattened(passage)
         marks = LIST_MARKS.match(line)
         start = marks.end() if marks else 0
         # The blanks keep list marks from being read, and every offset as it is.
         spans = find_spans(" " * start + line[start:], given)
+        if memory and (recalled := self._recalled(memory, masked(line, spans, start), localises)):
+            return PreparedLine([recalled], [line[:start]])
         if glossary is not None:
             spans = glossary.add_terms(line, spans, start)
         self._write_punctuation(spans)
         whole = self._words.revealed(masked(line, spans, start)).joined()
-        if localises:
-            self._write_numbers(whole.items())
         parts: list[Item | Segment] = [line[:start]]
         is_foreign = False
-        for sentence in whole.cut(sentence_ends(whole, base_code(self._source), self._lexicon)):
-            read = self._words.read(sentence) if _LETTER.search(sentence.text) else (sentence, False)
-            is_foreign |= read is None
-            parts += sentence.items() if read is None else self._divide(*read)
+        for number, sentence in enumerate(
+            whole.cut(ends := sentence_ends(whole, base_code(self._source), self._lexicon))
+        ):
+            own: list[Item | Segment] | None
+            if memory and ends and (recalled := self._recalled(memory, sentence, localises)):
+                own = [recalled]
+            else:
+                if localises:
+                    self._write_numbers(sentence.items())
+                handed = others[number]._read(sentence, "fallback") if number in others else None
+                own = handed or self._read(sentence, "model")
+            is_foreign |= own is None
+            parts += own or sentence.items()
+            for part in own or ():
+                if isinstance(part, Segment):
+                    part.sentence = number
         leading, segments = self._linked(parts)
         if not segments and (is_foreign or not (localises or TERM in whole.text)):
             leading = [Span(Kind.THING, list(passage))]
-        return PreparedLine(self._subwords, segments, leading, is_foreign)
+        return PreparedLine(segments, leading, is_foreign)
+
+    def _recalled(self, memory: "Memory", text: Masked, localises: bool) -> Segment | None:
+        if (items := memory.recall(text)) is None:
+            return None
+        if localises:
+            own = set(unjoined(text.items()))
+            self._write_numbers(
+                [item if item in own or isinstance(item, str) else item.text for item in items]
+            )
+        return Segment(self._subwords, [], text.text.rstrip()[-1], origin="memory", recalled=items)
+
+    def _read(self, sentence: Masked, origin: Origin) -> list[Item | Segment] | None:
+        """None if the sentence is in another language."""
+        read = self._words.read(sentence) if _LETTER.search(sentence.text) else (sentence, False)
+        parts = None if read is None else [*self._divide(*read)]
+        for part in parts or ():
+            if isinstance(part, Segment):
+                part.origin = origin
+        return parts
 
     def _write_punctuation(self, spans: list[Span]) -> None:
         """Straight quotes stay, as code may need them. Typographic ones become the target language's."""
@@ -105,7 +147,7 @@ class Segmenter:
         pieces = self._subwords.encode(with_stop(shown) if self._adds_stops else shown)
         if len(pieces) > self._max_pieces and len(core.text) > 1:
             return None
-        return Segment(pieces[-self._max_pieces :], core.text[-1], capitals, slots)
+        return Segment(self._subwords, pieces[-self._max_pieces :], core.text[-1], capitals, slots)
 
     def _linked(self, parts: list[Item | Segment]) -> tuple[list[Item], list[Segment]]:
         """What comes before the first segment, and the segments, each with what follows it."""

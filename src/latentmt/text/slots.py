@@ -41,8 +41,8 @@ def mark_pair(source: str, target: str, rng: random.Random) -> tuple[str, str]:
     unmatched = defaultdict(list)
     for item in reversed(target_items):
         if isinstance(item, Span):
-            unmatched[_identity(item)].append(item)
-    twins = {span: candidates.pop() for span in source_spans if (candidates := unmatched[_identity(span)])}
+            unmatched[identity(item)].append(item)
+    twins = {span: candidates.pop() for span in source_spans if (candidates := unmatched[identity(span)])}
     shared = [span for span in twins if span.partner is None or span.partner in twins]
     # Random offsets train every symbol, though most sentences have one slot.
     symbols = assign_symbols(shared, rng.choices(range(SYMBOLS_PER_KIND), k=len(Kind)))
@@ -56,7 +56,7 @@ def _items(line: str) -> list[Item]:
     return masked(line, find_spans(line)).joined().items()
 
 
-def _identity(span: Span) -> str:
+def identity(span: Span) -> str:
     """What two spans must share to be the same: for numbers, the digits and the unit, on either side."""
     if span.kind not in NUMBER_KINDS:
         return normalise(span.text)

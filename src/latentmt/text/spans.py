@@ -1,7 +1,7 @@
 """Spans, which the model must not see, and text that has one character in the place of each."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -39,6 +39,7 @@ class Span:
     is_fixed: bool = False  # holds a document's mark, and these keep their order
     is_positional: bool = False  # holds a placeholder that a program fills by its order
     partner: "Span | None" = None
+    members: "Sequence[Item]" = ()  # of the source, if it joins spans or replaces a term
 
     @property
     def text(self) -> str:
@@ -86,6 +87,12 @@ class Masked(NamedTuple):
         return masked
 
 
+def unjoined(items: Iterable[Item]) -> Iterator[Item]:
+    """The items as they were before any were joined, or replaced from a glossary."""
+    for item in items:
+        yield from unjoined(item.members) if isinstance(item, Span) and item.members else [item]
+
+
 def _one(run: Masked) -> list[Item]:
     first, *_, last = spans = run.spans
     if first.kind is Kind.OPEN and first.partner is not last:
@@ -96,7 +103,7 @@ def _one(run: Masked) -> list[Item]:
     if not kinds or first.punctuation == "(":  # an aside is no part of the grammar
         kind, mask = Kind.MARK, BREAK if BREAK in run.text else SIGN * (SIGN in run.text or bool(kinds))
     parts = [part for item in run.items() for part in ([item] if isinstance(item, str) else item.parts)]
-    joined = Span(kind, parts, mask=mask)
+    joined = Span(kind, parts, mask=mask, members=run.items())
     for span in spans:
         joined.is_markup |= span.is_markup
         joined.is_fixed |= span.is_fixed

@@ -2,18 +2,29 @@
 
 import io
 from collections.abc import Iterable
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import Protocol
 
 import sentencepiece
 
 from latentmt.errors import LatentMTError
+from latentmt.lazy import lazy
 from latentmt.text.symbols import SYMBOLS
 
 PAD, UNKNOWN, START, END, BLANK, MASK = range(6)
 SLOT_PIECES = range(MASK + 1, MASK + 1 + len(SYMBOLS))
 MAX_PIECE_CHARACTERS = 16  # SentencePiece's limit
 _REMEMBERED_WORDS = 100_000
+
+
+class Vocabulary(Protocol):
+    @property
+    def pieces(self) -> list[str]: ...
+
+    def encode(self, text: str) -> list[int]: ...
+
+    def decode(self, pieces: list[int]) -> str: ...
 
 
 class Subwords:
@@ -28,7 +39,7 @@ class Subwords:
     def __len__(self) -> int:
         return len(self._processor)
 
-    @cached_property
+    @lazy
     def pieces(self) -> list[str]:
         return self._processor.id_to_piece(list(range(len(self))))
 

@@ -1,13 +1,13 @@
 """How the model is shown a sentence's words: in ordinary case, with names and what it cannot spell hidden."""
 
 import re
-from functools import cached_property
 
+from latentmt.lazy import lazy
 from latentmt.text.languages import base_code, proper_names
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.normalise import TYPED_WORD, normalise
 from latentmt.text.spans import KEY, SIGN, TERM, Item, Masked, Span
-from latentmt.text.subwords import Subwords
+from latentmt.text.subwords import Vocabulary
 from latentmt.text.symbols import MARKS, OPENS, SYMBOLS, Kind
 
 _ENDING = r"['’](?i:[sdm]|ll|re|ve)\b"
@@ -28,10 +28,10 @@ _GIVEN_NAMES = frozenset("Bill Bob Dawn Frank Grace Jack Joy Mark Pat Ray Rob Ro
 
 
 class WordReader:
-    def __init__(self, subwords: Subwords, lexicon: Lexicon, language: str) -> None:
+    def __init__(self, subwords: Vocabulary, lexicon: Lexicon, language: str) -> None:
         self._subwords, self._lexicon, self._language = subwords, lexicon, base_code(language)
 
-    @cached_property
+    @lazy
     def alphabet(self) -> frozenset[str]:
         return frozenset([" ", *(piece for piece in self._subwords.pieces if len(piece) == 1)])
 

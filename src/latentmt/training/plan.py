@@ -18,6 +18,8 @@ from latentmt.engines.ctranslate import Autoregressive, convert_transformer
 from latentmt.engines.description import Description
 from latentmt.engines.networks import build_network, load_network, load_weights
 from latentmt.files import written_aside
+from latentmt.pretrained.conversion import convert_pretrained
+from latentmt.pretrained.model import PretrainedModel
 from latentmt.schema import narrowed
 from latentmt.text.subwords import Subwords
 from latentmt.training.checkpoints import CHECKPOINT, WEIGHTS
@@ -30,7 +32,6 @@ from latentmt.training.loop import Trainer
 from latentmt.training.machine import Machine
 from latentmt.training.objectives import EvidenceLowerBound, ImitateDelta, MaskedPieces, NextPiece, Objective
 from latentmt.training.origin import Origin
-from latentmt.training.pretrained import PretrainedTeacher, convert_pretrained
 from latentmt.training.recipe import Recipe
 from latentmt.training.stages import RECORD, Stage, Table, is_finished, read_record
 from latentmt.training.upsampling import fitting_upsampling
@@ -115,7 +116,7 @@ class Plan:
     def _translate_text(self, folder: Path, _: float | None) -> Table:
         machine = self.machine
         converted = self.run / "pretrained" / "ctranslate2"
-        teacher = PretrainedTeacher(converted, threads=machine.threads, device=machine.device.type)
+        teacher = PretrainedModel(converted, threads=machine.threads, device=machine.device.type)
 
         def translate(sources: list[str]) -> list[tuple[str, str]]:
             return list(zip(sources, teacher.translate(sources, self.recipe.distil.beam), strict=True))

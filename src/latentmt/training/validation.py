@@ -20,7 +20,7 @@ class Validation:
     """The corpus stage's validation pairs as the networks see them, in batches of like length."""
 
     def __init__(self, corpus: Path, max_pieces: int, target_language: str, device: torch.device) -> None:
-        self._subwords = subwords = Subwords(corpus / "subwords.model")
+        self.subwords = subwords = Subwords(corpus / "subwords.model")
         pairs = [
             (subwords.encode(pair["source"])[:max_pieces], subwords.encode(pair["target"])[:max_pieces], pair)
             for pair in read_json(corpus / "validation.json")
@@ -48,5 +48,9 @@ class Validation:
     def chrf(self, outputs: list[list[Pieces]]) -> float:
         return self._chrf.corpus_score(self._texts(outputs), None).score
 
+    def sentence_chrfs(self, outputs: list[Pieces]) -> list[float]:
+        pairs = zip(self._texts([outputs]), self._references[0], strict=True)
+        return [CHRF().sentence_score(text, [reference]).score for text, reference in pairs]
+
     def _texts(self, outputs: list[list[Pieces]]) -> list[str]:
-        return [self._subwords.decode(output) for batch in outputs for output in batch]
+        return [self.subwords.decode(output) for batch in outputs for output in batch]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from latentmt.corpus.readers.base import Pair, Request, file_lines, format_suffix
 from latentmt.corpus.readers.catalogues import read_po
-from latentmt.corpus.readers.memories import read_tmx, read_xliff
+from latentmt.corpus.readers.memories import read_tbx, read_tmx, read_xliff
 from latentmt.corpus.readers.prefix import find_side, read_prefix, require_side
 from latentmt.corpus.readers.records import (
     HUB_PREFIX,
@@ -27,6 +27,7 @@ _READERS: dict[str, Callable[[Path, Request], Iterator[Pair]]] = {
     ".json": read_json,
     ".parquet": read_parquet,
     ".tmx": read_tmx,
+    ".tbx": read_tbx,
     ".xlf": read_xliff,
     ".xliff": read_xliff,
     ".sdlxliff": read_xliff,

@@ -1,4 +1,4 @@
-"""The XML of translators' tools: TMX, and XLIFF 1.2 and 2."""
+"""The XML of translators' tools: TMX, TBX, and XLIFF 1.2 and 2."""
 
 import re
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 # These hold the original document's formatting codes, not its text.
 _PAIRED_CODES = {"bpt", "ept", "it", "ut"}
 _LONE_CODES = {"ph", "x", "cp"}
+_FORMER_ROOTS = {"martif": "tbx"}
 _GAP = "\0"  # stands for a lone code, such as a line break; XML itself cannot hold this character
 UNTRANSLATED_STATES = {"new", "needs-translation", "initial"}
 # How XLIFF 1.2 and 2 mark a model's translation. Like a fuzzy entry, it is nothing to learn from.
@@ -48,6 +49,31 @@ def read_tmx(path: Path, request: Request) -> Iterator[Pair]:
             yield _text(segments[sources[0]]), _text(segments[targets[0]])
     if languages and not found:
         raise other_languages(path, languages, request)
+
+
+def read_tbx(path: Path, request: Request) -> Iterator[Pair]:
+    """Each of a concept's source terms, with its preferred translation or else its first."""
+    languages: set[str] = set()
+    found = False
+    for concept in _units(path, "tbx", "termEntry", "conceptEntry"):
+        terms: dict[str, list[Element]] = {}
+        for term in concept.iterfind(".//{*}term"):
+            terms.setdefault(_inherited(term, _XML_LANG) or "", []).append(term)
+        languages.update(terms)
+        sources, targets = (
+            [term for label in _closest(tuple(terms), language) for term in terms[label]]
+            for language in (request.source_language, request.target_language)
+        )
+        usable = [term for term in targets if not re.search("deprecated|superseded", _status(term))]
+        if sources and usable:
+            found, target = True, min(usable, key=lambda term: "preferred" not in _status(term))
+            yield from ((_text(source), _text(target)) for source in sources)
+    if languages and not found:
+        raise other_languages(path, languages, request)
+
+
+def _status(term: Element) -> str:
+    return " ".join(note.text or "" for note in term.getparent().iterfind("{*}termNote"))
 
 
 def read_xliff(path: Path, request: Request) -> Iterator[Pair]:
@@ -103,7 +129,7 @@ def _is_translated(segment: Element, target: Element) -> bool:
 
 def _units(path: Path, root: str, *tags: str) -> Iterator[Element]:
     """Yield each element with one of the tags, then free it, so that memory stays flat."""
-    require_extra("train", f"Reading {root.upper()}", "lxml")
+    require_extra("documents", f"Reading {root.upper()}", "lxml")
     from lxml import etree
 
     with opened(path) as stream:
@@ -127,7 +153,7 @@ def _units(path: Path, root: str, *tags: str) -> Iterator[Element]:
                 f"{path}, line {max(error.lineno, 1)}: not valid XML ({error.msg}).\n"
                 "Correct it or export it again. Entities from outside the file are never read."
             ) from None
-    if _name(parser.root) != root:
+    if _FORMER_ROOTS.get(_name(parser.root), _name(parser.root)) != root:
         raise LatentMTError(
             f"{path} holds <{_name(parser.root)}>, not {root.upper()}. Give it the ending of its real format."
         )

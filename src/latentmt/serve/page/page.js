@@ -5,6 +5,7 @@ const PART_CHARACTERS = 4000; // a long text is sent in parts, which shows how f
 const BUSY_AFTER_MS = 150; // or the sign of work would flicker at each key
 const RETRY_MS = 2000;
 const COPIED_MS = 1500;
+const DOUBTFUL_UNDER = 0.5;
 
 const element = (id) => document.getElementById(id);
 const [pair, key, source, translation, progress, copy, file, download] = [
@@ -59,7 +60,7 @@ function fields() {
 }
 
 async function ask(q, alternatives, signal) {
-  const body = JSON.stringify({ q, alternatives, ...fields() });
+  const body = JSON.stringify({ q, alternatives, sentences: true, ...fields() });
   const headers = { "Content-Type": "application/json" };
   const { answer, response } = await request("translate", { method: "POST", headers, body, signal });
   return { ...answer, milliseconds: Number(response.headers.get("Server-Timing")?.split("dur=")[1] ?? 0) };
@@ -78,10 +79,28 @@ function parts(text) {
   return found;
 }
 
-function show(text, milliseconds = 0) {
-  translation.textContent = text;
+// The text as nodes, with a mark around each doubtful sentence.
+function marked(text, sentences = []) {
+  const nodes = [];
+  let position = 0;
+  for (const { translation: sentence, confidence } of sentences) {
+    const start = text.indexOf(sentence, position);
+    if (start < 0) continue;
+    const mark = Object.assign(document.createElement("mark"), {
+      textContent: sentence,
+      title: `Confidence ${confidence.toFixed(2)}`,
+    });
+    nodes.push(text.slice(position, start), confidence < DOUBTFUL_UNDER ? mark : sentence);
+    position = start + sentence.length;
+  }
+  return [...nodes, text.slice(position)];
+}
+
+function show(nodes = [], milliseconds = 0) {
+  translation.replaceChildren(...nodes);
+  element("doubts").hidden = !translation.querySelector("mark");
   element("time").textContent = milliseconds ? `${milliseconds.toFixed(1)} ms` : "";
-  copy.disabled = !text;
+  copy.disabled = !translation.textContent;
 }
 
 function showBusy(isBusy) {
@@ -100,6 +119,7 @@ function showAlternatives(texts) {
       button.onclick = (event) => {
         if (event.detail > 1) return; // the second click of a double click
         [translation.textContent, button.textContent] = [button.textContent, translation.textContent];
+        element("doubts").hidden = true;
       };
       return item;
     }),
@@ -107,10 +127,11 @@ function showAlternatives(texts) {
 }
 
 async function translateText(text, signal) {
-  let [translated, done, total] = ["", 0, 0];
+  let [translated, done, total] = [[], 0, 0];
   for (const part of parts(text)) {
-    const { translatedText, milliseconds } = await patiently("text", () => ask(part, 0, signal));
-    [translated, done, total] = [translated + translatedText, done + part.length, total + milliseconds];
+    const { translatedText, sentences, milliseconds } = await patiently("text", () => ask(part, 0, signal));
+    translated.push(...marked(translatedText, sentences));
+    [done, total] = [done + part.length, total + milliseconds];
     progress.value = done / text.length;
     show(translated, total);
     copy.disabled = done < text.length;
@@ -131,12 +152,12 @@ async function update() {
     if (text.trim()) {
       await translateText(text, signal);
     } else {
-      show("");
+      show();
       showError("text", "");
     }
   } catch (error) {
     if (signal.aborted) return;
-    show("");
+    show();
     showError("text", error.message);
   } finally {
     clearTimeout(slow);

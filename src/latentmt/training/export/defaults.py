@@ -12,9 +12,10 @@ from latentmt.engines.description import Description
 from latentmt.engines.native.library import kernels
 from latentmt.engines.native.search import LatticeSearch
 from latentmt.engines.ngrams import Ngrams
-from latentmt.engines.protocol import Engine, Pieces
+from latentmt.engines.protocol import Engine, Found, Pieces
 from latentmt.inference.refinement import Refinement, refined
 from latentmt.inference.search import LATTICE_PIECES, Inference, Search, infer
+from latentmt.training.export.calibration import calibrated
 from latentmt.training.validation import Validation
 
 _UNREFINED_TEMPERATURES, _REFINED_TEMPERATURES = (0.5, 0.7, 1.0), (0.7, 1.0, 1.4, 2.0, 2.8)
@@ -68,13 +69,17 @@ class Tuner:
             default_refinement=default.refine,
             default_beam=default.beam,
             search=weights,
+            confidence=calibrated(self._found(default, search), self.validation),
             unrefined_temperature=unrefined,
             refined_temperature=warmer,
         ), scores
 
     def _outputs(self, rule: Inference, search: Search | None = None) -> list[list[Pieces]]:
+        return [[found[0].pieces for found in self._found(rule, search)]]
+
+    def _found(self, rule: Inference, search: Search | None) -> Found:
         backend = Backend(partial(infer, self.engine, search, rule), self.engine.batch_pieces // rule.samples)
-        return [[found[0].pieces for found in backend(self.validation.sources)]]
+        return backend(self.validation.sources)
 
     def _quality(self, outputs: list[list[Pieces]]) -> float:
         """BLEU alone can be raised by dropping the hard words."""

@@ -1,0 +1,39 @@
+"""What any model gives `Translator`: a text layer, a backend, and a judge of its output."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple, Protocol
+
+from latentmt.backends.backend import Backend
+from latentmt.backends.student import InferenceOptions
+from latentmt.errors import LatentMTError
+from latentmt.inference.confidence import Confidence
+from latentmt.inference.search import Inference
+from latentmt.text.pipeline import TextPipeline
+
+
+class ModelOptions(InferenceOptions, total=False):
+    use: Literal["student", "teacher"] | None
+
+
+class Route(NamedTuple):
+    pipeline: TextPipeline
+    backend: Backend
+    confidence: Confidence
+
+
+class Model(Protocol):
+    languages: tuple[str, str]
+    location: str | Path  # opens it again, from any folder
+    fingerprint: object  # changes with its files
+
+    def route(self, options: ModelOptions) -> Route: ...
+
+    def wider(self, options: ModelOptions, candidates: int) -> ModelOptions:
+        """What to add to the options, so that a search gives about so many candidates."""
+
+
+def autoregressive_beam(options: ModelOptions, name: str, default: int) -> int:
+    if options.get("refine") or options.get("rescore") or options.get("samples", 1) != 1:
+        raise LatentMTError(f"{name} has no latents. Leave out refine, samples and rescore.")
+    beam = options.get("beam")
+    return default if beam is None else Inference(beam=beam).beam

@@ -1,0 +1,97 @@
+"""What a caller learns of a translation."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from latentmt.routing import Finished, weakest
+from latentmt.text.passage import Part
+from latentmt.text.prepared import Origin, written
+
+
+class Alternative(NamedTuple):
+    translation: str
+    score: float  # the mean log-probability of a piece
+
+
+class Sentence(NamedTuple):
+    translation: str
+    confidence: float
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class Translation:
+    source: str
+    translation: str
+    alternatives: tuple[Alternative, ...]  # what a search found, best first; empty without one
+    slots: int  # protected spans and glossary terms that the model had to place
+    repaired: int  # those of them that it dropped, repeated or misplaced
+    foreign: int = 0  # lines with a sentence in another language, which is left as typed
+    confidence: float = 1.0  # of the weakest sentence, from 0 to 1
+    origin: Origin = "model"
+    sentences: tuple[Sentence, ...] = ()
+
+
+class Restored(NamedTuple):
+    """The translation of a document's passage."""
+
+    parts: list[Part]
+    foreign: bool = False
+    confidence: float | None = None  # None where nothing was translated
+    origin: Origin = "model"
+
+
+def restored(finished: Finished) -> Restored:
+    line, segments = finished
+    confidence, origin = weakest([one.verdict for one in segments]) if segments else (None, "model")
+    return Restored(line.passage(finished.chosen), line.foreign, confidence, origin)
+
+
+def translation(source: str, lines: list[Finished], most_alternatives: int) -> Translation:
+    texts = [one.line.text(one.chosen) for one in lines]
+    segments = [segment for one in lines for segment in one.segments]
+    has_alternatives = most_alternatives > 1 and segments
+    return Translation(
+        source,
+        "\n".join(texts),
+        tuple(islice(_alternatives(lines, texts), most_alternatives)) if has_alternatives else (),
+        sum([one.line.slots for one in lines]),
+        sum([segment.output.repaired for segment in segments]),
+        sum([one.line.foreign for one in lines]),
+        *weakest([one.verdict for one in segments]),
+        tuple([sentence for one in lines for sentence in _sentences(one)]),
+    )
+
+
+def _sentences(finished: Finished) -> Iterator[Sentence]:
+    pairs = zip(finished.line.segments, finished.segments, strict=True)
+    for _, group in groupby(pairs, lambda pair: pair[0].sentence):
+        segments, judged = zip(*group, strict=True)
+        parts = [
+            part
+            for segment, one in zip(segments, judged, strict=True)
+            for part in (one.output.items, segment.following)
+        ]
+        yield Sentence("".join(map(written, parts[:-1])).strip(), *weakest([one.verdict for one in judged]))
+
+
+def _alternatives(lines: list[Finished], texts: list[str]) -> Iterator[Alternative]:
+    """The translation; then the same with other words in one sentence, at the least cost first."""
+    scores, changes, wordings = [], [], set()
+    for row, finished in enumerate(lines):
+        for at, judged in enumerate(finished.segments):
+            best, *others = judged.candidates[judged.rank :]  # those that rank higher have failed the checks
+            scores.append(best.score)
+            wordings.add((row, at, judged.output.wording))
+            changes += [(best.score - other.score, row, at, other.pieces) for other in others if other.pieces]
+    score = sum(scores) / len(scores)
+    yield Alternative("\n".join(texts), score)
+    for cost, row, at, pieces in sorted(changes):
+        line, chosen = lines[row].line, lines[row].chosen
+        output = line.segments[at].output(pieces)
+        if (wording := (row, at, output.wording)) not in wordings:
+            wordings.add(wording)
+            text = line.text([*chosen[:at], (0, output), *chosen[at + 1 :]])
+            yield Alternative("\n".join([*texts[:row], text, *texts[row + 1 :]]), score - cost / len(scores))

@@ -1,0 +1,109 @@
+"""The way of a sentence: the memory, else the model, else the fallback."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from latentmt.backends.route import Route
+from latentmt.engines.protocol import Candidate
+from latentmt.text.glossary import Terms
+from latentmt.text.passage import Passage
+from latentmt.text.prepared import Chosen, Origin, Output, PreparedLine, Segment
+
+if TYPE_CHECKING:
+    from latentmt.text.memory import Memory
+
+Verdict = tuple[float, Origin]
+_ORIGINS: tuple[Origin, ...] = ("fallback", "model", "memory")
+_RECALLED = [Candidate([], 0.0)]
+
+
+@dataclass(frozen=True)
+class Request:
+    route: Route
+    glossary: Terms | None = None
+    numbers: Literal["keep", "local"] = "keep"
+    memory: "Memory | None" = None
+    fallback: Route | None = None
+    min_confidence: float = 0.0
+
+    def prepared(self, text: str | Passage) -> PreparedLine:
+        return self.route.pipeline.prepare(text, self.glossary, self.numbers, self.memory)
+
+
+class Judged(NamedTuple):
+    """A segment's translation."""
+
+    segment: Segment
+    candidates: list[Candidate]
+    rank: int
+    output: Output
+    confidence: float
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.confidence, self.segment.origin
+
+
+class Finished(NamedTuple):
+    line: PreparedLine
+    segments: list[Judged]
+
+    @property
+    def chosen(self) -> Chosen:
+        return [(one.rank, one.output) for one in self.segments]
+
+
+def finish(request: Request, texts: list[str] | list[Passage]) -> list[Finished]:
+    lines = list(map(request.prepared, texts))
+    judged = _judged(request.route, [segment for line in lines for segment in line.segments])
+    finished = [Finished(line, [next(judged) for _ in line.segments]) for line in lines]
+    if request.fallback is None:
+        return finished
+    # The fallback reads a sentence afresh: it may know its names, and need not cut it in two.
+    again = {
+        at: request.route.pipeline.prepare(
+            texts[at],
+            request.glossary,
+            request.numbers,
+            request.memory,
+            dict.fromkeys(handed, request.fallback.pipeline),
+        )
+        for at, one in enumerate(finished)
+        if (handed := {own.segment.sentence for own in one.segments if _is_doubtful(request, own)})
+    }
+    sent = [segment for line in again.values() for segment in line.segments if segment.origin == "fallback"]
+    judged = _judged(request.fallback, sent)
+    for at, line in again.items():
+        finished[at] = Finished(line, [*_merged(line, finished[at].segments, judged)])
+    return finished
+
+
+def _is_doubtful(request: Request, judged: Judged) -> bool:
+    return judged.confidence < request.min_confidence and judged.segment.origin == "model"
+
+
+def weakest(parts: Iterable[Verdict]) -> Verdict:
+    """The lowest confidence, and the origin that most needs saying. Text with no words is beyond doubt."""
+    confidences, origins = [*zip(*parts, strict=True)] or [(1.0,), ("model",)]
+    return min(confidences), next(origin for origin in _ORIGINS if origin in origins)
+
+
+def _judged(route: Route, segments: list[Segment]) -> Iterator[Judged]:
+    found = iter(route.backend([segment.pieces for segment in segments if segment.origin != "memory"]))
+    for segment in segments:
+        if segment.origin == "memory":
+            yield Judged(segment, _RECALLED, 0, segment.output([]), 1.0)
+        else:
+            rank, output = segment.choose(candidates := next(found))
+            confidence = route.confidence(segment.pieces, candidates, rank, output.faults)
+            yield Judged(segment, candidates, rank, output, round(confidence, 3))
+
+
+def _merged(line: PreparedLine, earlier: list[Judged], sent: Iterator[Judged]) -> Iterator[Judged]:
+    kept: dict[int, list[Judged]] = defaultdict(list)
+    for one in reversed(earlier):
+        kept[one.segment.sentence].append(one)
+    for segment in line.segments:
+        yield next(sent) if segment.origin == "fallback" else kept[segment.sentence].pop()
