@@ -1,42 +1,63 @@
-"""A model against a pretrained one on CTranslate2 in int8, with greedy search, text in to text out.
+"""A model, a pretrained one, and the first with the second as its fallback, on whole files with no cache.
 
-python benchmarks/pretrained.py MODEL PRETRAINED TEST...
+python benchmarks/pretrained.py MODEL PRETRAINED TEST[:EVERY][+TEST[:EVERY]]...
+
+`TEST:10` takes every tenth pair, and `+` shuffles sets together.
 """
 
+import random
 import sys
-from pathlib import Path
+import time
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
 from common import print_table, processor
-from latentmt.training.pretrained import PretrainedTeacher, convert_pretrained
 
 from latentmt import Translator
 from latentmt.engines.folder import ModelFolder
 from latentmt.evaluation.run import read_test_set
 from latentmt.evaluation.scoring import Scorer
-from latentmt.evaluation.timing import one_at_a_time
-
-TIMED_SENTENCES = 200  # spread over the set; the scores take all of it
 
 
-def main(location: str, name: str, *tests: str) -> None:
-    ours = Translator(location)
-    with TemporaryDirectory() as scratch:
-        converted = Path(scratch) / "pretrained"
-        convert_pretrained(name, converted, ours.source_language, ours.target_language)
-        systems = {location: ours.translate, name: PretrainedTeacher(converted).translate}
+def pairs_of(mixture: str, model: ModelFolder) -> list[tuple[str, str]]:
+    pairs = []
+    for test, _, every in (part.partition(":") for part in mixture.split("+")):
+        pairs += list(zip(*read_test_set(test, model), strict=True))[:: int(every or 1)]
+    random.Random(0).shuffle(pairs)
+    return pairs
+
+
+def main(location: str, name: str, *mixtures: str) -> None:
+    ours = Translator(location, cache=0)
+    languages = {"source_language": ours.source_language, "target_language": ours.target_language}
+    systems = {
+        name: Translator(name, cache=0, **languages),
+        "With the fallback": Translator(location, cache=0, fallback=name),
+        "Alone": ours,
+    }
     print(f"{processor()}; one thread.\n")
-    for test in tests:
-        sources, references = read_test_set(test, ModelFolder(location))
-        timings = one_at_a_time(list(systems.values()), sources[:: max(1, len(sources) // TIMED_SENTENCES)])
-        times = [fmean(timed.milliseconds) for timed in timings]
-        scorer, rows = Scorer(references, ours.target_language), []
-        for (system, translate), taken in zip(systems.items(), times, strict=True):
-            outputs = translate(sources)
-            figures = scorer.bleu(outputs), scorer.chrf(outputs), taken, taken / times[0]
-            rows.append([system, *(f"{figure:.1f}" for figure in figures)])
-        print_table([test, "BLEU", "chrF", "ms a sentence", "Time ÷ ours"], rows)
+    for mixture in mixtures:
+        sources, references = map(list, zip(*pairs_of(mixture, ModelFolder(location)), strict=True))
+        scorer, rows, times = Scorer(references, ours.target_language), [], []
+        for system, translator in systems.items():
+            translator.translate("It is warm.")
+            started = time.perf_counter()
+            results = translator.translate_detailed(sources)
+            times.append(time.perf_counter() - started)
+            outputs, sent = (
+                [one.translation for one in results],
+                fmean(one.origin == "fallback" for one in results),
+            )
+            scores = (f"{score(outputs):.1f}" for score in (scorer.bleu, scorer.chrf))
+            rows.append(
+                [
+                    system,
+                    *scores,
+                    f"{sent:.0%}",
+                    f"{len(sources) / times[-1]:.0f}",
+                    f"{times[-1] / times[0]:.1%}",
+                ]
+            )
+        print_table([mixture, "BLEU", "chrF", "Lines sent on", "Lines/s", f"Time ÷ {name}'s"], rows)
 
 
 if __name__ == "__main__":

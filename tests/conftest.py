@@ -63,3 +63,11 @@ def shared():
     if not folder.is_dir():
         pytest.skip("there is no ../shared")
     return folder
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under xdist, one worker takes all the tests that share a trained run, and a file stays together."""
+    for item in items:
+        is_trained = {"ctc_run", "length_run", "toy_run"}.intersection(item.fixturenames)
+        item.add_marker(pytest.mark.xdist_group("trained" if is_trained else item.path.name))

@@ -45,8 +45,8 @@ class Restored(NamedTuple):
 
 def restored(finished: Finished) -> Restored:
     line, segments = finished
-    confidence, origin = weakest([one.verdict for one in segments]) if segments else (None, "model")
-    return Restored(line.passage(finished.chosen), line.foreign, confidence, origin)
+    confidence, origin = weakest([one.verdict for one in segments])
+    return Restored(line.passage(finished.chosen), line.foreign, confidence if segments else None, origin)
 
 
 def translation(source: str, lines: list[Finished], most_alternatives: int) -> Translation:

@@ -175,7 +175,8 @@ def memory_files(given: object) -> tuple[str, ...]:
 
 def translate_passages(translator: Translator, passages: Iterable[Passage]) -> list[Restored]:
     """Translate what a document hands down."""
-    restored, remaining = [], iter(passages)
+    restored: list[Restored] = []
+    remaining = iter(passages)
     while some := list(islice(remaining, _TEXTS_AT_ONCE)):
         restored += map(results.restored, finish(translator._default, some))
     return restored

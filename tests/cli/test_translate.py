@@ -66,6 +66,9 @@ def test_json_has_an_object_for_each_line(command, tmp_path):
         "slots": 0,
         "repaired": 0,
         "foreign": 0,
+        "confidence": 1,
+        "origin": "model",
+        "sentences": [],
     }
 
 

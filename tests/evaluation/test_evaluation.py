@@ -12,6 +12,7 @@ from latentmt.evaluation.inspection import Inspection, marked_changes
 from latentmt.evaluation.plane import draw_plane
 from latentmt.evaluation.scoring import Scorer, repeated_share
 from latentmt.evaluation.table import markdown
+from latentmt.evaluation.trust import Trust
 
 
 def test_the_command_lists_every_system_on_its_fastest_engine(command, ctc_run, corpus):
@@ -31,6 +32,7 @@ def test_the_command_lists_every_system_on_its_fastest_engine(command, ctc_run, 
         Translator(ctc_run).translate(sources, refine="delta", beam=1)
     )
     assert delta["speedup"] == pytest.approx(rows[0]["latency_ms"] / delta["latency_ms"])
+    assert -1 <= default["confidence_correlation"] <= 1 and delta["confidence_correlation"] is None
     assert "case:mixed|eff:no|tok:13a" in delta["bleu_signature"]
     assert re.search(r"\| delta .*×†", markdown(rows))
     assert not re.search(r"\| teacher-greedy +\| .*†", markdown(rows))
@@ -47,7 +49,7 @@ def test_the_report_stands_alone_and_escapes_text(toy_run, tmp_path):
     assert "case:lc|eff:no|tok:intl" in rows[0]["bleu_signature"]
     page = report.read_text()
     assert "&lt;script&gt;" in page and "<script" not in page
-    assert re.findall(r"<img[^>]* src=(.{6})", page) == ['"data:'] * 5
+    assert re.findall(r"<img[^>]* src=(.{6})", page) == ['"data:'] * 6
 
 
 @pytest.mark.parametrize(
@@ -84,6 +86,17 @@ def test_the_bootstrap_tells_a_real_difference_from_none():
     scorer, worse = Scorer(references, "en"), [text.replace("number", "no") for text in references]
     assert scorer.p_value(references, worse) < 0.01
     assert scorer.p_value(worse, worse) == 1
+
+
+def test_trust_ranks_lines_by_their_confidence():
+    references = ["a b c d e", "f g h i j", "k l m n o", "p q r s t"]
+    scorer, outputs = Scorer(references, "en"), ["a b c d e", "f g x", "k l m n o", "z"]
+    trust = Trust([0.9, 0.5, 0.9, 0.1], outputs, scorer.sentence_chrfs(outputs))
+    assert trust.correlation == pytest.approx(1)
+    assert trust.chrf_of_the_rest()[50] == 100 > trust.chrf_of_the_rest()[40]
+    bleus = trust.bleu_with(references, scorer)
+    assert bleus[0] == scorer.bleu(outputs) < bleus[40] < bleus[50] == pytest.approx(100)
+    assert Trust([0.5] * 4, outputs, trust.chrfs).correlation is None
 
 
 def test_repeats_are_counted_within_sentences():

@@ -115,3 +115,14 @@ def test_the_key_is_asked_for_and_remembered_and_all_fits_a_finger(page, serving
     boxes = [one.bounding_box() for one in page.locator(":is(button, select, input, textarea):visible").all()]
     assert len(boxes) >= 5 and min(min(box["width"], box["height"]) for box in boxes) >= 44
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 28)"
+
+
+def test_doubtful_sentences_are_marked(page, url):
+    doubtful = "Restart the <i>daemon</i> to apply the configuration."
+    page.goto(url)
+    page.fill("#source", f"{TEXT} {doubtful}")
+    expect(page.locator("#translation mark")).to_have_text([Translator().translate(doubtful)])
+    expect(page.locator("#translation")).to_have_text(Translator().translate(f"{TEXT} {doubtful}"))
+    expect(page.locator("#doubts")).to_be_visible()
+    page.fill("#source", TEXT)
+    expect(page.locator("#doubts")).to_be_hidden()

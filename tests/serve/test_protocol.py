@@ -74,7 +74,7 @@ def test_libretranslate_aio(url):
 
 def test_fields_may_come_in_parts_and_in_any_case(url):
     parts = {"q": (None, QUESTION), "source": (None, "EN-us")}
-    assert httpx.post(f"{url}/translate?target=DE", files=parts).json() == {"translatedText": ANSWER}
+    assert httpx.post(f"{url}/translate?target=DE", files=parts).json()["translatedText"] == ANSWER
 
 
 def test_a_form_may_be_raw_utf8_with_empty_options(url):
@@ -84,7 +84,7 @@ def test_a_form_may_be_raw_utf8_with_empty_options(url):
             f"{url}/translate", content=b"source=en&target=de&format=&alternatives=&q=" + q, headers=headers
         ).json()
 
-    assert form("It costs 5 €.".encode()) == {"translatedText": Translator().translate("It costs 5 €.")}
+    assert form("It costs 5 €.".encode())["translatedText"] == Translator().translate("It costs 5 €.")
     assert form(b"caf\xe9") == form(b"caf%E9") == {"error": "The form is not UTF-8."}
 
 
@@ -361,7 +361,7 @@ def test_idle_connections_lock_nobody_out(url):
     with ExitStack() as idle:
         for _ in range(connections.MAX_CONNECTIONS + 20):
             idle.enter_context(socket.create_connection(("127.0.0.1", httpx.URL(url).port)))
-        assert post(url).json() == {"translatedText": ANSWER}
+        assert post(url).json()["translatedText"] == ANSWER
 
 
 def test_an_endless_head_is_refused(url):
@@ -398,3 +398,19 @@ def test_schemathesis_finds_no_server_error(url, tmp_path):
     line = [sys.executable, "-m", "schemathesis.cli", "run", f"{url}/openapi.json", *checks]
     result = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0 and "passed" in result.stdout, result.stdout
+
+
+def test_an_answer_has_its_confidence_and_origin(serving, tmp_path):
+    (tmp_path / "memory.tsv").write_text("Save\tSpeichern\n")
+    texts = ["Save", "Where is the station? Restart the daemon."]
+    with serving("--memory", tmp_path / "memory.tsv", "--fallback", "teacher") as process:
+        plain, page = (
+            post(process.url, q=texts, sentences=True).json(),
+            post(process.url, q="<p>Save", format="html").json(),
+        )
+        others = post(process.url, q=texts[1], alternatives=2).json()["alternatives"]
+    assert (plain["origin"], plain["confidence"][0]) == (["memory", "fallback"], 1)
+    assert [one["origin"] for one in plain["sentences"][1]] == ["model", "fallback"]
+    assert plain["confidence"][1] == min(one["confidence"] for one in plain["sentences"][1])
+    assert page == {"translatedText": "<p>Speichern", "confidence": 1, "origin": "memory"}
+    assert others and plain["translatedText"][1] not in others

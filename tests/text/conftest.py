@@ -21,10 +21,10 @@ SENTENCES = [
 class Model:
     """A pipeline, with the model's side of it in readable text."""
 
-    def __init__(self, subwords, casing, source="en", target="de", max_pieces=40):
+    def __init__(self, subwords, casing, source="en", target="de", max_pieces=40, translations=None):
         self.subwords = subwords
         self.prepare = TextPipeline(
-            subwords, Lexicon(casing, subwords, source), source, target, max_pieces
+            subwords, Lexicon(casing, subwords, source), source, target, max_pieces, translations
         ).prepare
 
     def sees(self, text, **options):

@@ -49,7 +49,11 @@ def translated(model, text, rng):
 
 @pytest.fixture(scope="module")
 def models(packaged):
-    return [packaged(max_pieces=most) for most in (5, 12, 40)]
+    return [
+        packaged(max_pieces=most, translations=own)
+        for most in (5, 12, 40)
+        for own in (None, lambda piece: [piece])
+    ]
 
 
 def test_every_token_that_is_no_word_comes_back_exactly_once(models):
@@ -58,7 +62,7 @@ def test_every_token_that_is_no_word_comes_back_exactly_once(models):
         kept = tokens(rng, rng.randint(1, 4))
         parts = [*kept, *rng.choices(WORDS, k=rng.randint(1, 8))]
         rng.shuffle(parts)
-        output = "".join(translated(rng.choice(models), " ".join(parts), rng).parts)
+        output = "".join(translated(rng.choice(models), " ".join(parts), rng))
         assert [output.count(token) for token in kept] == [1] * len(kept), (parts, output)
 
 
@@ -91,7 +95,7 @@ def test_a_passage_keeps_its_markup_placeholders_terms_and_brackets(models):
     rng = random.Random(0)
     for _ in range(1000):
         passage = passage_of(rng)
-        parts = translated(rng.choice(models), passage, rng).parts
+        parts = translated(rng.choice(models), passage, rng)
         source, output = (
             "".join(part for part in side if isinstance(part, str)) for side in (passage, parts)
         )
@@ -108,7 +112,7 @@ def test_a_passage_keeps_its_markup_placeholders_terms_and_brackets(models):
 
 def test_a_passage_with_nothing_to_translate_comes_back_equal(model):
     passage = ["  1.", " ", Markup(Role.OPEN), "“5”\n", Markup(Role.CLOSE), Markup(Role.CLOSE)]
-    parts = model.prepare(passage).passage([]).parts
+    parts = model.prepare(passage).passage([])
     assert parts == passage and isinstance(parts[0], Verbatim)
 
 

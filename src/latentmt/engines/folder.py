@@ -13,6 +13,7 @@ from latentmt.engines.shortlist import SHORTLIST, Shortlist
 from latentmt.engines.weights import Weights, damaged, quantised_network, read_tensors
 from latentmt.errors import LatentMTError
 from latentmt.files import read_json, write_json
+from latentmt.lazy import lazy
 from latentmt.schema import from_table
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.pipeline import TextPipeline
@@ -77,8 +78,12 @@ class ModelFolder:
         languages = description.source_language, description.target_language
         subwords = self.subwords()
         lexicon = Lexicon(self.file("casing.txt"), subwords, description.source_language)
-        return TextPipeline(subwords, lexicon, *languages, description.max_pieces)
+        return TextPipeline(subwords, lexicon, *languages, description.max_pieces, self._translations)
 
+    def _translations(self, piece: int) -> list[int]:
+        return self.shortlist.per_piece[piece].tolist()
+
+    @lazy
     def shortlist(self) -> Shortlist:
         stored = self._tensors(SHORTLIST) if self.format > 1 else self._arrays("shortlist.npz")
         return Shortlist.load(stored, self.description.pieces)

@@ -19,7 +19,7 @@ def convert(model: ModelFolder, network: str, folder: Path) -> None:
     """Write the teacher or the shallow baseline as a CTranslate2 model, with the student's shortlist."""
     vocabulary = model.subwords().pieces
     convert_transformer(open_network(model, network), vocabulary, folder)
-    write_vocabulary_map(model.shortlist(), vocabulary, folder)
+    write_vocabulary_map(model.shortlist, vocabulary, folder)
 
 
 def on_ctranslate2(model: ModelFolder, network: str, threads: int = 1, device: str = "cpu") -> Autoregressive:

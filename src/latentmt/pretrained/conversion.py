@@ -50,9 +50,11 @@ def _loading(name: str) -> Iterator[None]:
     except LatentMTError:
         raise
     except Exception as error:  # The hub's client and the file parsers share no error type.
-        cause = "Cannot load" if Path(name).is_dir() else "There is no folder, and the hub gives no model,"
+        cause = (
+            f"Cannot load {name}" if Path(name).is_dir() else f"{name} is no folder, and cannot be fetched"
+        )
         raise LatentMTError(
-            f"{cause} {name}: {first_line(error)}\n"
+            f"{cause}: {first_line(error)}\n"
             "Check the connection and the name: a hub id such as google-t5/t5-small, or a whole model folder."
         ) from None
 
@@ -74,7 +76,6 @@ def _converter(name: str, tokenizer: Any) -> Any:
     # The stock converter leaves trust_remote_code unset, which makes transformers offer to run that code.
     class Converter(TransformersConverter):  # type: ignore[misc]
         def load_model(self, model_class: Any, path: str, **options: Any) -> Any:
-            options.pop("torch_dtype", None)  # a name that transformers warns of; quantising reads float32
             with _loading(name):
                 return model_class.from_pretrained(
                     path, trust_remote_code=False, attn_implementation="eager", **options

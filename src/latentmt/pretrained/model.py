@@ -1,6 +1,7 @@
 """Translating with a converted model. It needs neither PyTorch, transformers nor a network."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,8 @@ from latentmt.pretrained.prompts import Prompt
 DESCRIPTION = "teacher.json"
 TOKENIZER = "tokenizer"
 _BATCH_TOKENS = 1024
-_END = "</s>"
+_END, _UNKNOWN = "</s>", "<unk>"
+_LOST_LETTER = 1.0  # nats; T5 is sure of itself where it has no Ä to write
 
 
 class Written(NamedTuple):
@@ -43,7 +45,7 @@ class _Tokenizer:
     def joined(self, tokens: list[str]) -> str:
         if self._is_marian:
             return (
-                "".join(token for token in tokens if token not in ("<unk>", "<pad>"))
+                "".join(token for token in tokens if token not in (_UNKNOWN, "<pad>"))
                 .replace("▁", " ")
                 .strip()
             )
@@ -67,7 +69,7 @@ class PretrainedModel:
         self.name: str = description["name"]
         self._max_tokens: int = description["max_tokens"]
         self._prompt = prompt or Prompt(**description["prompt"])
-        self._open = lambda: ctranslate2.Translator(str(folder), device=device, intra_threads=threads)
+        self._open = partial(ctranslate2.Translator, str(folder), device=device, intra_threads=threads)
         try:
             self._tokenizer = _Tokenizer(folder / TOKENIZER)
             self._translators = {os.getpid(): self._open()}
@@ -113,7 +115,9 @@ class PretrainedModel:
         )
         return [
             [
-                Written(self._tokenizer.joined(tokens[bool(tag) :]), score)
+                Written(
+                    self._tokenizer.joined(tokens[bool(tag) :]), score - _LOST_LETTER * (_UNKNOWN in tokens)
+                )
                 for tokens, score in zip(result.hypotheses, result.scores or [0.0] * beam, strict=False)
             ]
             for result in results

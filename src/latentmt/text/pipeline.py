@@ -13,6 +13,7 @@ from latentmt.text.subwords import MAX_PIECE_CHARACTERS, UNKNOWN, Vocabulary
 
 if TYPE_CHECKING:
     from latentmt.text.memory import Memory
+    from latentmt.text.projection import Translations
     from latentmt.text.segmenting import Segmenter
 
 
@@ -26,15 +27,19 @@ class TextPipeline:
         source_language: str,
         target_language: str,
         max_pieces: int,
+        translations: "Translations | None" = None,
     ) -> None:
         self.vocabulary, self._lexicon, self._max_pieces = vocabulary, lexicon, max_pieces
         self._languages = source_language, target_language
+        self._translations = translations
 
     @lazy
     def _segmenter(self) -> "Segmenter":
         from latentmt.text.segmenting import Segmenter  # its patterns would slow the first translation
 
-        return Segmenter(self.vocabulary, self._lexicon, *self._languages, self._max_pieces)
+        return Segmenter(
+            self.vocabulary, self._lexicon, *self._languages, self._max_pieces, self._translations
+        )
 
     def prepare(
         self,

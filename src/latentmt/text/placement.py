@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import accumulate
 
 from latentmt.text.normalise import normalise
+from latentmt.text.projection import Projector, best_run
 from latentmt.text.slots import assign_symbols
 from latentmt.text.spacing import Slot, Token, free_words, render
 from latentmt.text.spans import BREAK, KEY, Item, Masked, Span
@@ -24,7 +25,12 @@ _SAME_ROLES = [symbols_of(*NUMBER_KINDS), *(symbols_of(kind) for kind in Kind if
 class Slots(list[Slot]):
     """The spans of a sentence as the model is shown them."""
 
-    def __init__(self, sentence: Masked, alphabet: frozenset[str]) -> None:
+    def __init__(
+        self, sentence: Masked, alphabet: frozenset[str], projector: Projector | None = None
+    ) -> None:
+        """With a projector, the model is not shown the pairs of markup."""
+        self.projector, members = projector, set(sentence.spans)
+        hidden = {span for span in members if projector and span.partner in members and not span.punctuation}
         text = normalise(sentence.text)
         text = normalise(
             _SPACE_INSIDE_PAIRS.sub(lambda tags: f" {tags[1]}" if tags[1] else f"{tags[2]} ", text)
@@ -34,7 +40,8 @@ class Slots(list[Slot]):
                 [span for span in sentence.spans if span.punctuation not in alphabet and span.mask != KEY]
             )
         )
-        shown = []
+        shown: list[str] = []
+        places = []  # in the text that is shown, of each slot
         for span, found in zip(sentence.spans, SYMBOL.finditer(text), strict=True):
             if span.mask == KEY:
                 symbol = "&"
@@ -44,11 +51,25 @@ class Slots(list[Slot]):
                 shown.append(span.punctuation)
             else:
                 symbol = next(symbols)
-                shown.append(f" {symbol} " if span.mask == BREAK else symbol)
+                shown.append("" if span in hidden else f" {symbol} " if span.mask == BREAK else symbol)
+            places.append(found.start() + sum(map(len, shown[:-1])) - len(shown[:-1]))
             before = text[: found.start()].rstrip(OPENS + CLOSES)[-1:] or " "
             after = text[found.end() :].lstrip(OPENS + CLOSES)[:1] or " "
             self.append(Slot(span, symbol, found.start() / max(1, len(text) - 1), before, after))
-        self.shown = normalise(SYMBOL.sub(lambda _: shown.pop(0), text))
+        text = SYMBOL.sub(lambda _: shown.pop(0), text)
+        self.shown = normalise(text)
+        words = [
+            word for word in _TOKEN.finditer(text) if word[0] in SYMBOLS or any(map(str.isalnum, word[0]))
+        ]
+        self.words = [word[0] for word in words]
+        self.hidden: dict[Slot, range] = {}  # the words that each hidden opening encloses
+        place_of = dict(zip(sentence.spans, places, strict=True))
+        for slot in self:
+            if slot.span in hidden and slot.span.kind is Kind.OPEN and slot.span.partner:
+                first = sum(word.end() <= place_of[slot.span] for word in words)
+                self.hidden[slot] = range(
+                    first, sum(word.start() < place_of[slot.span.partner] for word in words)
+                )
         self.spans = sum(slot.symbol in SYMBOLS for slot in self)
 
 
@@ -56,16 +77,49 @@ def place(output: str, slots: Slots | None, subwords: Vocabulary) -> tuple[list[
     """The output with each span in it once; its faults; and how many slots took a repair."""
     every: list[Slot] = slots or []
     output = _OPENING_QUOTE.sub("“", free_words(output, every, subwords.encode)).translate(_AS_BRACKETS)
-    tokens, repaired, spare = _match_symbols(output, every)
+    hidden = {span for slot in (slots.hidden if slots else ()) for span in (slot.span, slot.span.partner)}
+    tokens, repaired, spare = _match_symbols(output, [slot for slot in every if slot.span not in hidden])
+    projected = _project(tokens, slots) if slots and slots.hidden else set()
     present = set(tokens)
     for slot in every:
         if slot not in present:
             _insert(tokens, slot)
             repaired |= {slot} if slot.span.mask != KEY else set()
     if len(every) > 1:
-        repaired |= _put_in_order(tokens, every) | _fill_empty_pairs(tokens)
+        repaired |= (_put_in_order(tokens, every) | _fill_empty_pairs(tokens)) - projected
     of_slots = sum(slot.symbol in SYMBOLS for slot in repaired) + sum(token in SYMBOLS for token in spare)
     return render(tokens), len(repaired) + len(spare), min(of_slots, slots.spans if slots else 0)
+
+
+def _project(tokens: list[Token], slots: Slots) -> set[Slot]:
+    """Put the hidden pairs around their words' translations, each within its parent. Returns those it put."""
+    at_word = [at for at, token in enumerate(tokens) if _is_word(token) and _shown(token).strip("-–—…")]
+    if not (at_word and slots.projector):
+        return set()
+    links = slots.projector.links(slots.words, [_shown(tokens[at]) for at in at_word])
+    slot_of = {slot.span: slot for slot in slots}
+    owners: list[Slot | None] = [None] * len(at_word)
+    around: list[list[Token]] = [[token] for token in tokens]
+    unclosed: list[Slot] = []
+    put = set()
+    for slot in slots:
+        if unclosed and slot.span is unclosed[-1].span.partner:
+            unclosed.pop()
+        elif (inside := slots.hidden.get(slot)) and slot.span.partner:
+            parent, closing = unclosed[-1] if unclosed else None, slot_of[slot.span.partner]
+            run = best_run(links, inside, [owner is parent for owner in owners])
+            owners[run.start : run.stop] = [slot] * len(run)
+            first, last = at_word[run[0]], at_word[run[-1]]
+            around[first].insert(around[first].index(tokens[first]), slot)
+            around[last].insert(around[last].index(tokens[last]) + 1, closing)
+            unclosed.append(slot)
+            put |= {slot, closing}
+    tokens[:] = [token for group in around for token in group]
+    return put
+
+
+def _shown(token: Token) -> str:
+    return token if isinstance(token, str) else token.symbol
 
 
 def _is_word(token: Token) -> bool:

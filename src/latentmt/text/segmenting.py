@@ -14,6 +14,7 @@ from latentmt.text.numbers import NumberLocaliser
 from latentmt.text.passage import Passage
 from latentmt.text.placement import Slots
 from latentmt.text.prepared import Origin, PreparedLine, Segment, with_stop
+from latentmt.text.projection import Projector, Translations
 from latentmt.text.scanning import find_spans, flattened, masked
 from latentmt.text.sentences import LIST_MARKS, middle, peel, sentence_ends
 from latentmt.text.spans import TERM, Item, Masked, Span, unjoined
@@ -33,7 +34,13 @@ _WIDE_STOPS = "。！？｡；：、，"
 
 class Segmenter:
     def __init__(
-        self, subwords: Vocabulary, lexicon: Lexicon, source: str, target: str, max_pieces: int
+        self,
+        subwords: Vocabulary,
+        lexicon: Lexicon,
+        source: str,
+        target: str,
+        max_pieces: int,
+        translations: Translations | None,
     ) -> None:
         self._subwords, self._lexicon, self._max_pieces = subwords, lexicon, max_pieces
         self._source, self._target = source, target
@@ -41,6 +48,8 @@ class Segmenter:
         self._quotation_marks = quotation_marks(target)
         self._is_unspaced = base_code(target) in ("ja", "zh")
         self._adds_stops = "." in self._words.alphabet and base_code(source) not in ("ja", "zh")
+        has_words = not self._is_unspaced and base_code(source) not in ("ja", "zh")
+        self._projector = Projector(subwords, translations) if translations and has_words else None
 
     @lazy
     def _localiser(self) -> NumberLocaliser:
@@ -142,7 +151,7 @@ class Segmenter:
         """None if the text is too long for the model."""
         if len(core.text) > self._max_pieces * MAX_PIECE_CHARACTERS or len(core.spans) > self._max_pieces:
             return None
-        slots = Slots(core, self._words.alphabet) if core.spans else None
+        slots = Slots(core, self._words.alphabet, self._projector) if core.spans else None
         shown = _DASH.sub(" - ", slots.shown if slots else normalise(core.text))
         pieces = self._subwords.encode(with_stop(shown) if self._adds_stops else shown)
         if len(pieces) > self._max_pieces and len(core.text) > 1:

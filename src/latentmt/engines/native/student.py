@@ -37,7 +37,7 @@ class NativeEngine(Engine):
         self._width, self._size = description.shape.width, layout.latent_size
         self._weights = weights = model.int8_weights("latent")
         self._packer = packer = Packer(self._kernels, description)
-        self._embedding = packer.embedding(weights, model.shortlist(), description.blank_penalty)
+        self._embedding = packer.embedding(weights, model.shortlist, description.blank_penalty)
         self._latent_in = packer.latent_in(weights, self._size)
         self._encoder = packer.network(
             embedding=self._embedding,

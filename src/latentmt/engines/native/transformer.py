@@ -37,7 +37,7 @@ class NativeTransformer:
             getattr(model.description, name),
         )
         self.packer = packer = Packer(self.kernels, model.description)
-        shortlist = model.shortlist()
+        shortlist = model.shortlist
         common = np.append(shortlist.common[shortlist.common != BLANK], END).astype(np.uint16)
         self._embedding = packer.embedding(weights, shortlist._replace(common=common))
         encoder = packer.stack(weights.within("encoder"), depth.encoder_layers)

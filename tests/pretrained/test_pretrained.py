@@ -1,15 +1,20 @@
 import io
 import json
+import multiprocessing
+import os
 import shutil
+import subprocess
+import sys
 from unittest.mock import Mock
 
 import pytest
 import sentencepiece
 import torch
 import transformers
-from latentmt.training.pretrained import PretrainedTeacher, convert_pretrained
 
-from latentmt.errors import LatentMTError
+from latentmt import LatentMTError, Translator
+from latentmt.pretrained.conversion import convert_pretrained
+from latentmt.pretrained.model import PretrainedModel
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended. pip install sacremoses")
 
@@ -108,10 +113,10 @@ def spelled(text):
 def test_each_family_gets_its_prefix_or_tags(originals, tmp_path, build, languages, source, target_prefix):
     folder = tmp_path / "teacher"
     convert_pretrained(str(originals[build]), folder, *languages)
-    teacher = PretrainedTeacher(folder)
+    teacher = PretrainedModel(folder)
     assert teacher.name == str(originals[build])
-    assert teacher._translator.compute_type.startswith("int8")
-    engine = teacher._translator = Mock(wraps=teacher._translator)
+    engine = teacher._translators[os.getpid()] = Mock(wraps=teacher._translators[os.getpid()])
+    assert engine._mock_wraps.compute_type.startswith("int8")
 
     blank, translation = teacher.translate([" ", "a cat"])
 
@@ -130,12 +135,13 @@ def test_each_family_gets_its_prefix_or_tags(originals, tmp_path, build, languag
 
 def test_the_converted_model_scores_like_the_original(originals, tmp_path):
     convert_pretrained(str(originals[tiny_nllb]), tmp_path / "teacher", "en", "de")
-    teacher = PretrainedTeacher(tmp_path / "teacher")
+    teacher = PretrainedModel(tmp_path / "teacher")
     source, target = ["eng_Latn", *spelled("a cat"), "</s>"], ["deu_Latn", *spelled("katze")]
-    (converted,) = teacher._translator.score_batch([source], [target])
+    (converted,) = teacher._translators[os.getpid()].score_batch([source], [target])
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(originals[tiny_nllb])
     ids = [
-        torch.tensor([teacher._tokenizer.convert_tokens_to_ids(side)]) for side in (source, [*target, "</s>"])
+        torch.tensor([[teacher._tokenizer.vocabulary[token] for token in side]])
+        for side in (source, [*target, "</s>"])
     ]
     expected = model(ids[0], labels=ids[1]).logits.log_softmax(-1)[0].gather(1, ids[1].T)
     assert converted.log_probs == pytest.approx(expected.flatten().tolist(), abs=0.2)
@@ -153,7 +159,7 @@ def copy_without_weights(original, tmp_path):
         (tiny_marian, ("en", "ja"), "does not translate into ja"),
         (tiny_bilingual_marian, ("en", "fr"), "does not translate into fr"),
         (tiny_nllb, ("en", "ja"), "does not translate into ja"),
-        (tiny_t5, ("en", "de"), "Cannot load the teacher"),
+        (tiny_t5, ("en", "de"), "Cannot load"),
     ],
 )
 def test_languages_are_checked_before_the_weights(originals, tmp_path, build, languages, message):
@@ -164,13 +170,13 @@ def test_languages_are_checked_before_the_weights(originals, tmp_path, build, la
 
 
 def test_unsupported_and_missing_models_are_refused(tmp_path):
-    with pytest.raises(LatentMTError, match="Cannot load the teacher"):
+    with pytest.raises(LatentMTError, match="is no folder"):
         convert_pretrained(str(tmp_path / "missing"), tmp_path / "teacher", "en", "de")
     transformers.GPT2Config().save_pretrained(tmp_path)
     with pytest.raises(LatentMTError, match="is a gpt2 model"):
         convert_pretrained(str(tmp_path), tmp_path / "teacher", "en", "de")
     with pytest.raises(LatentMTError, match="holds no converted teacher"):
-        PretrainedTeacher(tmp_path)
+        PretrainedModel(tmp_path)
 
 
 def test_a_models_own_code_is_never_run(originals, tmp_path, monkeypatch):
@@ -184,5 +190,60 @@ def test_a_models_own_code_is_never_run(originals, tmp_path, monkeypatch):
         settings = json.loads((original / name).read_bytes())
         (original / name).write_text(json.dumps(settings | {"auto_map": classes}))
     convert_pretrained(str(original), tmp_path / "teacher", "en", "de")
-    assert len(PretrainedTeacher(tmp_path / "teacher").translate(["a"])) == 1
+    assert len(PretrainedModel(tmp_path / "teacher").translate(["a"])) == 1
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    for name in ("XDG_CACHE_HOME", "HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def test_a_model_is_converted_once_for_all_its_languages_and_then_needs_no_pytorch(originals, cache):
+    with pytest.raises(LatentMTError, match="Choose with --from and --to"):
+        Translator(originals[tiny_nllb], target_language="de")
+    Translator(originals[tiny_nllb], source_language="en", target_language="de")
+    script = (
+        "import sys, latentmt; sys.addaudithook(lambda event, _: event == 'socket.connect' and sys.exit(3));"
+        "latentmt.Translator(sys.argv[1], source_language='ro', target_language='zh').translate('a cat');"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script, originals[tiny_nllb]], text=True).split()
+    assert not {"torch", "transformers"} & {*loaded}
+    assert len(list(cache.rglob("model.bin"))) == 1
+
+
+@pytest.mark.parametrize("build", [tiny_t5, tiny_bilingual_marian])
+def test_spans_survive_whatever_the_model_writes(originals, cache, build):
+    translator, spans = (
+        Translator(originals[build]),
+        ["<b>", "</b>", "1,250.75", "{name}", "a@b.example", "🙂"],
+    )
+    assert (translator.source_language, translator.target_language) == ("en", "de")
+    result = translator.translate_detailed(
+        "pay <b>the cat</b> 1,250.75 at {name} or 🙂 mail a@b.example now.", glossary={"cat": "Mieze"}, beam=2
+    )
+    assert [result.translation.count(span) for span in [*spans, "Mieze"]] == [1] * 7
+    assert 0 <= result.confidence < 0.5
+
+
+def test_a_pretrained_fallback_takes_the_doubtful_sentences_in_a_forked_process_too(originals, cache):
+    hard, alone = "restart the daemon.", Translator(originals[tiny_t5])
+    translator, lines = Translator(fallback=originals[tiny_t5], cache=0), ["Where is the station?", hard]
+    expected = ["Wo ist der Bahnhof?", alone.translate(hard)]
+    assert translator.translate(lines) == expected
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: os._exit(translator.translate(lines) != expected), daemon=True
+    )
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0
+
+
+@pytest.mark.parametrize("name", ["tests/mistyped", "./runs/mine", "/runs/mine", "runs/a/model", "mine"])
+def test_a_mistyped_path_never_reaches_the_network(name, monkeypatch):
+    monkeypatch.setitem(sys.modules, "latentmt.backends.pretrained", None)
+    with pytest.raises(LatentMTError, match="it is no folder"):
+        Translator(name)

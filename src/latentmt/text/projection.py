@@ -1,0 +1,64 @@
+"""Finding the words of a translation that a pair of tags belongs around.
+
+A small model garbles the words that a tag touches, so it translates the sentence without them.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+
+from latentmt.text.subwords import Vocabulary
+
+Translations = Callable[[int], Sequence[int]]  # a source piece itself, then its likeliest translations
+_RANK_DECAY = 0.3
+_PLACE_WEIGHT = 0.5  # decides for the words that have no listed translation, such as the commonest
+
+
+class Projector:
+    def __init__(self, vocabulary: Vocabulary, translations: Translations) -> None:
+        self._vocabulary, self._translations = vocabulary, translations
+
+    def links(self, source: list[str], target: list[str]) -> list[list[float]]:
+        """How strongly each target word belongs to each source word."""
+        encode, pieces = self._vocabulary.encode, self._vocabulary.pieces
+        listed = [self._listed(word) for word in source]
+        links = []
+        for word, place in zip(target, _places(target), strict=True):
+            own = [(piece, len(pieces[piece]) / (len(word) + 1)) for piece in encode(word)]
+            links.append(
+                [
+                    sum(share * weights.get(piece, 0) for piece, share in own)
+                    - _PLACE_WEIGHT * abs(place - other)
+                    for weights, other in zip(listed, _places(source), strict=True)
+                ]
+            )
+        return links
+
+    def _listed(self, word: str) -> dict[int, float]:
+        weights: dict[int, float] = {}
+        for piece in self._vocabulary.encode(word):
+            for rank, translation in enumerate(self._translations(piece)):
+                weights[translation] = max(weights.get(translation, 0), 1 / (1 + _RANK_DECAY * rank))
+        return weights
+
+
+def best_run(links: list[list[float]], inside: range, free: list[bool]) -> range:
+    """The run of free target words that belongs most to the source words `inside`. It is never empty."""
+    best, run, total, start = -float("inf"), range(1), 0.0, 0
+    for at, row in enumerate(links):
+        if any(free) and not free[at]:
+            total, start = 0.0, at + 1
+            continue
+        if total < 0:
+            total, start = 0.0, at
+        total += max(row[inside.start : inside.stop]) - max(
+            [*row[: inside.start], *row[inside.stop :], -_PLACE_WEIGHT]
+        )
+        if total > best:
+            best, run = total, range(start, at + 1)
+    return run
+
+
+def _places(words: list[str]) -> list[float]:
+    """Of each word's middle, from 0 to 1."""
+    ends = list(accumulate(len(word) + 1 for word in words))
+    return [(end - (len(word) + 1) / 2) / ends[-1] for word, end in zip(words, ends, strict=True)]
