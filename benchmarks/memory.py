@@ -16,7 +16,9 @@ from latentmt.corpus.readers import read_pairs
 
 def main(corpus: str, entries: str = "1000000") -> None:
     pairs, rng = list(read_pairs(corpus, "en", "de")), random.Random(0)
-    words = sorted({word for source, _ in pairs for word in source.split() if word.isalpha() and word.islower()})
+    words = sorted(
+        {word for source, _ in pairs for word in source.split() if word.isalpha() and word.islower()}
+    )
     with TemporaryDirectory() as folder:
         prefix = Path(folder) / "memory"
         with prefix.with_suffix(".en").open("w") as sources, prefix.with_suffix(".de").open("w") as targets:
@@ -27,7 +29,8 @@ def main(corpus: str, entries: str = "1000000") -> None:
                 print(added, target, file=targets)
         started = time.perf_counter()
         memory = peak_megabytes([sys.executable, "-m", "latentmt", "translate", "--memory", prefix, "Hello."])
-    print(f"{processor()}: {int(entries):,} entries take {time.perf_counter() - started:.0f} s and {memory:.0f} MB.")
+        seconds = time.perf_counter() - started
+    print(f"{processor()}: {int(entries):,} entries take {seconds:.0f} s and {memory:.0f} MB.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 import pytest
 
-from latentmt.text.languages import closest_labels, language_name, same_language
+from latentmt.text.languages import closest_labels, language_name, proper_names, same_language
 
 
 @pytest.mark.parametrize(
@@ -40,3 +40,9 @@ def test_the_exact_region_is_preferred():
 
 def test_language_name():
     assert [language_name(code) for code in ("de", "ro-RO", "xx")] == ["German", "Romanian", "xx"]
+
+
+def test_every_language_has_its_proper_names():
+    assert {"Germa", "Janua", "Monda"} < proper_names("en-GB")
+    assert "Deuts" in proper_names("de") and not proper_names("xx")
+    assert all(isinstance(proper_names(code), frozenset) for code in ("wa", "ht", "pi", "nv", "io", "ja"))

@@ -46,7 +46,6 @@ class ModelFolder:
         self.path = path.absolute()  # files are read when first needed, perhaps from another folder
         self.format, self.description, self._checksums = _read_description(path / DESCRIPTION)
         self.fingerprint = zlib.crc32((path / DESCRIPTION).read_bytes())
-        self._stored: dict[str, Weights] = {}
 
     def read(self, name: str) -> bytes:
         """One of the model's files, if it is whole."""
@@ -114,10 +113,7 @@ class ModelFolder:
 
     def int8_weights(self, network: str) -> Weights:
         if self.format > 1:
-            name = INT8_FILES[network]
-            return self._stored.setdefault(name, self._stored.get(name) or self._tensors(name)).within(
-                network
-            )
+            return self._tensors(INT8_FILES[network]).within(network)
         halves = self._tensors(self.float_weights(network).name)
         return Weights(halves.path, quantised_network(halves.tensors))
 

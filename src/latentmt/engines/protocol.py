@@ -5,7 +5,7 @@ candidate has the first candidate of each sentence, then the second of each, and
 """
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple, Protocol
 
@@ -21,7 +21,7 @@ LATTICE_NATS = 5  # a piece that is less likely than the best by more is left ou
 
 
 class Candidate(NamedTuple):
-    pieces: Pieces
+    pieces: Sequence[int]
     score: float = float("nan")  # the mean log-probability of a piece
 
 

@@ -82,6 +82,11 @@ class Weights:
     def within(self, part: str) -> "Weights":
         return Weights(self.path, self.tensors, f"{self.prefix}{part}.")
 
+    def beside(self, network: str) -> "Weights | None":
+        """Another network's, if the same file holds them."""
+        is_held = any(name.startswith(f"{network}.") for name in self.tensors)
+        return Weights(self.path, self.tensors, f"{network}.") if is_held else None
+
     def tensor(self, name: str, kind: type, *shape: int | None) -> NDArray[Any]:
         """None in the shape stands for any size but 0."""
         tensor = self.tensors.get(self.prefix + name)

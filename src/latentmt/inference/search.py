@@ -61,7 +61,7 @@ def infer(
             rescued = _found(engine, search, wider, [sentences[at]])[0][: inference.candidates]
             found[at] = rescued or [Candidate(sentences[at], _COPIED_SCORE)]
     if inference.rescore and inference.candidates > 1:
-        outputs = [[candidate.pieces for candidate in own] for own in found]
+        outputs = [[list(candidate.pieces) for candidate in own] for own in found]
         scores = engine.teacher_scores(sentences, outputs)
         return [_ranked(map(Candidate, *pair)) for pair in zip(outputs, scores, strict=True)]
     return found

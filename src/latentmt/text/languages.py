@@ -1,10 +1,12 @@
 """Recognising a language by its codes and names. Babel is imported only for what a code does not tell."""
 
+import pickle
 import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -99,10 +101,13 @@ def quotation_marks(language: str) -> str:
 @cache
 def proper_names(language: str) -> frozenset[str]:
     """The first five letters of the words that name countries, languages, months and days."""
-    if (locale := locale_of(language)) is None:
+    from babel.localedata import exists, resolve_locale_filename
+
+    if not exists(code := base_code(language)):
         return frozenset()
-    languages = [name for code, name in locale.languages.items() if len(code) == 2]
-    calendar = [*locale.months["format"]["wide"].values(), *locale.days["format"]["wide"].values()]
-    return frozenset(
-        word[:5] for word in " ".join([*locale.territories.values(), *languages, *calendar]).split()
-    )
+    # A Locale would keep this and its parents' data, 4 MB, for as long as the process lives.
+    data = pickle.loads(Path(resolve_locale_filename(code)).read_bytes())
+    units = [data.get(unit, {}).get("format", {}).get("wide", {}) for unit in ("months", "days")]
+    languages = {code: name for code, name in data.get("languages", {}).items() if len(code) == 2}
+    names = [name for table in (*units, languages, data.get("territories", {})) for name in table.values()]
+    return frozenset(word[:5] for word in " ".join(names).split())

@@ -20,7 +20,7 @@ _BARE = re.compile(rf"(?=.*?[^\W_])[^{SYMBOLS}\"()<>\[\]{{}}「」『』（）]+
 
 class Candidate(Protocol):
     @property
-    def pieces(self) -> list[int]: ...
+    def pieces(self) -> Sequence[int]: ...
 
 
 @dataclass(slots=True)
@@ -66,11 +66,11 @@ class Segment:
         assert best is not None
         return best
 
-    def output(self, pieces: list[int]) -> Output:
+    def output(self, pieces: Sequence[int]) -> Output:
         if self.recalled is not None:
             return Output(self.recalled)
         subwords = self.vocabulary
-        text = subwords.decode(pieces).strip()
+        text = subwords.decode(list(pieces)).strip()
         if self.last_character not in ".?!":
             text = _without_added_stop(text, self.last_character)
         if self.capitals:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from latentmt.engines.native.library import PADDING, WORKSPACE
 
 _LINE = 64  # a vector that crosses a cache line is slower to load
+_LEAST_BYTES = 3 << 20  # pages that are never touched cost nothing, and growing in steps leaves holes
 _MOST_KEPT_BYTES = 1 << 25
 _ZERO_FLOAT, _ZERO_PIECE = array("f", [0]), array("H", [0])
 
@@ -35,25 +36,21 @@ def address(values: "array[Any]") -> int:
     return values.buffer_info()[0]
 
 
+def filled_up(values: NDArray[Any], *shape: int) -> NDArray[Any]:
+    """The values as C lays them out, with zeros up to `shape`. They are copied only if they must be."""
+    if shape in ((), values.shape):
+        return np.require(values, requirements="CA")
+    copy = np.zeros(shape, values.dtype)
+    copy[tuple(map(slice, values.shape))] = values
+    return copy
+
+
 class Buffer:
     """Aligned bytes, which start with any value."""
 
     def __init__(self, size: int) -> None:
         self._bytes = np.empty(size + _LINE, np.uint8)
-        start = self._bytes.ctypes.data
-        self._offset = -start % _LINE
-        self.address: int = start + self._offset
-
-    @classmethod
-    def holding(cls, values: NDArray[Any], shape: tuple[int, ...] = ()) -> "Buffer":
-        """A copy of the values, filled up with zeros to `shape`."""
-        shape = shape or values.shape
-        buffer = cls(values.itemsize * int(np.prod(shape)))
-        copy: NDArray[Any] = np.ndarray(shape, values.dtype, buffer._bytes, buffer._offset)
-        if shape != values.shape:
-            copy[:] = 0
-        copy[tuple(map(slice, values.shape))] = values
-        return buffer
+        self.address: int = padded(self._bytes.ctypes.data, _LINE)
 
 
 class Workspaces:
@@ -68,7 +65,8 @@ class Workspaces:
         except IndexError:
             workspace = WORKSPACE.pack(0, 0), 0, None
         while (needed := function(workspace[0], *arguments)) > workspace[1]:
-            buffer = Buffer(needed)
-            workspace = WORKSPACE.pack(buffer.address, needed), needed, buffer
+            size = max(needed, _LEAST_BYTES)
+            buffer = Buffer(size)
+            workspace = WORKSPACE.pack(buffer.address, size), size, buffer
         if workspace[1] <= _MOST_KEPT_BYTES:
             self._idle.append(workspace)

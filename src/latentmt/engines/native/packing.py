@@ -21,7 +21,7 @@ from latentmt.engines.native.library import (
     Norm,
     Stack,
 )
-from latentmt.engines.native.memory import Buffer, padded
+from latentmt.engines.native.memory import Buffer, filled_up, padded
 from latentmt.engines.protocol import Pieces
 from latentmt.engines.shortlist import Shortlist
 from latentmt.engines.weights import Weights
@@ -110,17 +110,14 @@ class Packer:
         biases = weights.floats("bias", parts * outputs)
         depth, columns = padded(inputs), parts * padded(outputs)
         stored = [
-            Buffer.holding(values.reshape(parts, outputs, inputs), (parts, padded(outputs), depth)),
-            *(
-                Buffer.holding(one.reshape(parts, outputs), (parts, padded(outputs)))
-                for one in (scales, biases)
-            ),
+            filled_up(values.reshape(parts, outputs, inputs), parts, padded(outputs), depth),
+            *(filled_up(one.reshape(parts, outputs), parts, padded(outputs)) for one in (scales, biases)),
         ]
-        matrix = Matrix(*(buffer.address for buffer in stored), columns, depth)
+        matrix = Matrix(*(one.ctypes.data for one in stored), columns, depth)
         self._held.append(panels := Buffer(self._kernels.packed_bytes(depth, columns)))
         self._kernels.pack(addressof(matrix), None, columns, panels.address)
         return Linear(panels.address, depth, columns)
 
     def _lent(self, values: NDArray[Any], *shape: int) -> int:
-        self._held.append(buffer := Buffer.holding(values, shape))
-        return buffer.address
+        self._held.append(lent := filled_up(values, *shape).copy())  # a view would keep its whole file
+        return lent.ctypes.data

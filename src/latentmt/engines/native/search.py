@@ -7,7 +7,7 @@ import numpy as np
 
 from latentmt.architecture import SearchWeights
 from latentmt.engines.native.library import MAX_BEAM, MAX_KEPT, Scorer
-from latentmt.engines.native.memory import Buffer, Workspaces, address, floats, pieces
+from latentmt.engines.native.memory import Workspaces, address, filled_up, floats, pieces
 from latentmt.engines.ngrams import Ngrams
 from latentmt.engines.protocol import Candidate, Lattice
 from latentmt.text.subwords import END, MASK
@@ -21,11 +21,8 @@ class LatticeSearch:
         bonuses = weights.bonus + weights.ngram_weight * ngrams.surprisals
         self._search, self._run = kernels.search, Workspaces().run
         # A bonus for every number that a piece can have, so that no lattice needs checking.
-        self._held = (
-            Buffer.holding(ngrams.table),
-            Buffer.holding(bonuses.astype(np.float32), (_PIECE_NUMBERS,)),
-        )
-        table, bonus = (buffer.address for buffer in self._held)
+        self._held = filled_up(ngrams.table), filled_up(bonuses.astype(np.float32), _PIECE_NUMBERS)
+        table, bonus = (one.ctypes.data for one in self._held)
         self._scorer = Scorer(table, bonus, ngrams.homes, MASK + 1, END, weights.ngram_weight, nats)
 
     def __call__(self, lattice: Lattice, beam: int) -> list[list[Candidate]]:
@@ -48,6 +45,6 @@ class LatticeSearch:
             for at in range(first, first + 3 * beam, 3):
                 start, end = end, end + max(0, int(found[at]))
                 if end > start:
-                    own.append(Candidate(out[start:end].tolist(), (found[at + 2] + offset) * share))
+                    own.append(Candidate(out[start:end], (found[at + 2] + offset) * share))
             results.append(own)
         return results

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latentmt.architecture import LENGTH_CLASSES, STD_FLOOR
+from latentmt.architecture import LENGTH_CLASSES, STD_FLOOR, RefinerLayout
 from latentmt.engines.folder import ModelFolder
 from latentmt.engines.native.library import Dense, kernels
 from latentmt.engines.native.memory import Workspaces, address, floats, pieces
 from latentmt.engines.native.packing import Packer
 from latentmt.engines.native.transformer import NativeTransformer
 from latentmt.engines.protocol import LATTICE_NATS, Encoded, Engine, Latents, Lattice, Pieces
+from latentmt.engines.weights import Weights
 from latentmt.lazy import lazy
 from latentmt.text.subwords import END
 
@@ -26,7 +27,7 @@ class _Source(NamedTuple):
 
 
 class NativeEngine(Engine):
-    """The parts that one pass does not use are packed when they are first needed."""
+    """The posterior and the teacher are packed when they are first needed."""
 
     batch_pieces = 128  # enough rows to share the weights, and few enough to stay in the core's cache
 
@@ -35,14 +36,14 @@ class NativeEngine(Engine):
         description, self._run = model.description, Workspaces().run
         self._layout = layout = description.latent
         self._width, self._size = description.shape.width, layout.latent_size
-        self._weights = weights = model.int8_weights("latent")
+        weights = model.int8_weights("latent")
         self._packer = packer = Packer(self._kernels, description)
         self._embedding = packer.embedding(weights, model.shortlist, description.blank_penalty)
         self._latent_in = packer.latent_in(weights, self._size)
         self._encoder = packer.network(
             embedding=self._embedding,
             stack=packer.stack(weights.within("encoder"), layout.encoder_layers),
-            head=self._head("prior_head", 2 * self._size, slice(self._size)),
+            head=self._head(weights, "prior_head", 2 * self._size, slice(self._size)),
         )
         self._decoder = packer.network(
             embedding=self._embedding,
@@ -50,45 +51,38 @@ class NativeEngine(Engine):
             stack=packer.stack(weights.within("decoder"), layout.decoder_layers, layout.cross_attention),
             spread=math.exp(np.clip(weights.floats("log_spread"), -20, 20)),
         )
+        deviation = self._head(weights, "prior_head", 2 * self._size, slice(self._size, None))
+        self._deviation, self._length, self._score = packer.network(head=deviation), 0, 0
+        if layout.output == "length":
+            classes = self._head(weights, "length.classes", LENGTH_CLASSES)
+            self._length = packer.network(latent_in=self._latent_in, head=classes)
+        if description.score:
+            self._score = self._refiner(
+                weights.beside("score") or model.int8_weights("score"), description.score
+            )
 
-    def _head(self, name: str, outputs: int, wanted: slice = slice(None)) -> Dense:
-        matrix = self._weights.floats(f"{name}.weight", outputs, self._width)
-        return self._packer.head(matrix[wanted], self._weights.floats(f"{name}.bias", outputs)[wanted])
+    def _head(self, weights: Weights, name: str, outputs: int, wanted: slice = slice(None)) -> Dense:
+        matrix = weights.floats(f"{name}.weight", outputs, self._width)
+        return self._packer.head(matrix[wanted], weights.floats(f"{name}.bias", outputs)[wanted])
 
-    @lazy
-    def _deviation(self) -> int:
-        return self._packer.network(head=self._head("prior_head", 2 * self._size, slice(self._size, None)))
-
-    @lazy
-    def _length(self) -> int:
-        return self._packer.network(
-            latent_in=self._latent_in, head=self._head("length.classes", LENGTH_CLASSES)
-        )
-
-    @lazy
-    def _posterior(self) -> tuple[int, int]:
-        packer, weights = self._packer, self._weights
-        encoder = packer.network(
-            embedding=self._embedding, stack=packer.stack(weights.within("target_encoder"), 1)
-        )
-        head = self._head("posterior_offset", 2 * self._size, slice(self._size))
-        return encoder, packer.network(
-            stack=packer.stack(weights.within("target_reader"), 1, True), head=head
-        )
-
-    @lazy
-    def _score(self) -> int:
-        packer, weights, layout = (
-            self._packer,
-            self._model.int8_weights("score"),
-            self._model.description.score,
-        )
-        assert layout is not None
+    def _refiner(self, weights: Weights, layout: RefinerLayout) -> int:
+        packer = self._packer
         matrix = np.float32(layout.step_size) * weights.floats("head.weight", self._size, self._width)
         return packer.network(
             latent_in=packer.latent_in(weights, self._size),
             stack=packer.stack(weights.within("stack"), layout.layers),
             head=packer.head(matrix, np.zeros(self._size, np.float32)),
+        )
+
+    @lazy
+    def _posterior(self) -> tuple[int, int]:
+        packer, weights = self._packer, self._model.int8_weights("latent")
+        encoder = packer.network(
+            embedding=self._embedding, stack=packer.stack(weights.within("target_encoder"), 1)
+        )
+        head = self._head(weights, "posterior_offset", 2 * self._size, slice(self._size))
+        return encoder, packer.network(
+            stack=packer.stack(weights.within("target_reader"), 1, True), head=head
         )
 
     @lazy
@@ -126,7 +120,7 @@ class NativeEngine(Engine):
 
     def lattice(self, source: Encoded, z: Latents, keep: int = 1) -> Lattice:
         (h, joined, each, lengths), copies = source.state, len(z)
-        is_ctc = self._layout.output == "ctc"
+        is_ctc = not self._length
         wanted = (
             [*map(self._layout.ctc_length, each)] * copies if is_ctc else self._predicted_lengths(source, z)
         )
@@ -162,6 +156,8 @@ class NativeEngine(Engine):
         return source.mean + self._read(reader, source, None, self._size, targets)
 
     def score_move(self, source: Encoded, z: Latents) -> Latents:
+        if not self._score:
+            raise ValueError("The model has no score network.")
         return self._read(self._score, source, z, self._size)
 
     def teacher_scores(self, sentences: list[Pieces], outputs: list[list[Pieces]]) -> list[list[float]]:

@@ -19,9 +19,12 @@ def calibrated(found: Found, validation: Validation) -> ConfidenceWeights:
     """A logistic regression whose labels are shares."""
     pairs = zip(validation.sources, found, strict=True)
     x = np.array(
-        [features(validation.subwords, one, own, 0, _lost_slots(one, own[0].pieces)) for one, own in pairs]
+        [
+            features(validation.subwords, one, own, 0, _lost_slots(one, list(own[0].pieces)))
+            for one, own in pairs
+        ]
     )
-    y = np.array(validation.sentence_chrfs([own[0].pieces for own in found])) / 100
+    y = np.array(validation.sentence_chrfs([list(own[0].pieces) for own in found])) / 100
     weights = start = np.array(astuple(UNCALIBRATED))
     for _ in range(_NEWTON_STEPS):
         error = 0.5 + 0.5 * np.tanh(x @ weights / 2) - y

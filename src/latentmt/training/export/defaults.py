@@ -75,7 +75,7 @@ class Tuner:
         ), scores
 
     def _outputs(self, rule: Inference, search: Search | None = None) -> list[list[Pieces]]:
-        return [[found[0].pieces for found in self._found(rule, search)]]
+        return [[list(found[0].pieces) for found in self._found(rule, search)]]
 
     def _found(self, rule: Inference, search: Search | None) -> Found:
         backend = Backend(partial(infer, self.engine, search, rule), self.engine.batch_pieces // rule.samples)
@@ -96,7 +96,10 @@ class Tuner:
         def quality(weight: float, bonus: float) -> float:
             search = LatticeSearch(kernels("Tuning"), ngrams, SearchWeights(weight, bonus))
             return self._quality(
-                [[own[0].pieces if own else [] for own in search(one, _TUNING_BEAM)] for one in lattices]
+                [
+                    [list(own[0].pieces) if own else [] for own in search(one, _TUNING_BEAM)]
+                    for one in lattices
+                ]
             )
 
         tried, bonus = [], 0.0
