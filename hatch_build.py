@@ -36,7 +36,8 @@ X86 = {
     "avx512vnni": [*_AVX512, "-mavx512vnni"],
 }
 ARM = {"neon": ["-march=armv8.2-a+dotprod"]}
-INSTRUCTION_SETS = PLAIN | {"x86_64": X86, "aarch64": ARM, "arm64": ARM}.get(platform.machine(), {})
+_BY_MACHINE = {"x86_64": X86, "amd64": X86, "aarch64": ARM, "arm64": ARM}
+INSTRUCTION_SETS = PLAIN | _BY_MACHINE.get(platform.machine().lower(), {})
 
 
 def compile_library(name: str, folder: Path) -> str:

@@ -12,6 +12,7 @@ import pytest
 
 from latentmt import LatentMTError, Translator
 from latentmt.architecture import Shape
+from latentmt.backends.student import fastest_engine
 from latentmt.engines.folder import ModelFolder
 from latentmt.engines.native import library
 from latentmt.engines.native.student import NativeEngine
@@ -131,6 +132,15 @@ def test_without_kernels_the_graphs_translate(monkeypatch, tmp_path):
     for ask in (lambda: Translator(engine="native"), lambda: Translator().translate("Hi.", beam=2)):
         with pytest.raises(LatentMTError, match="Install GCC or Clang"):
             ask()
+
+
+def test_plain_c_is_the_default_only_where_it_is_asked_for(monkeypatch):
+    monkeypatch.delenv("LATENTMT_ISA", raising=False)
+    monkeypatch.setattr(library, "usable_instruction_sets", lambda: ["plain"])
+    assert fastest_engine(ModelFolder()) == "onnx"
+    assert Translator().translate_detailed("Could you open the window for me?").alternatives
+    monkeypatch.setenv("LATENTMT_ISA", "plain")
+    assert fastest_engine(ModelFolder()) == "native"
 
 
 def test_the_native_engine_imports_no_other():

@@ -6,7 +6,7 @@ from typing import Literal, TypedDict, get_args
 from latentmt.architecture import SearchWeights
 from latentmt.backends.backend import Backend
 from latentmt.engines.folder import ModelFolder
-from latentmt.engines.native.library import instruction_set, kernels
+from latentmt.engines.native.library import instruction_set, is_preferred, kernels
 from latentmt.engines.native.search import LatticeSearch
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.ngrams import Ngrams
@@ -33,7 +33,7 @@ def fastest_engine(model: ModelFolder, device: str = "cpu") -> EngineName:
     if device != "cpu":
         return "torch"
     networks = [name for name in ("latent", "score", "teacher") if getattr(model.description, name)]
-    return "native" if instruction_set() and all(map(model.has_int8_weights, networks)) else "onnx"
+    return "native" if is_preferred() and all(map(model.has_int8_weights, networks)) else "onnx"
 
 
 class Student:

@@ -63,11 +63,10 @@ def _without_a_command(arguments: list[str]) -> None:
 
 
 def _version() -> str:
-    from latentmt.engines.native.library import instruction_set
+    from latentmt.engines.native.library import instruction_set, is_preferred
     from latentmt.version import __version__
 
-    kernels = instruction_set()
-    return f"latentmt {__version__}, engine {f'native ({kernels})' if kernels else 'onnx'}"
+    return f"latentmt {__version__}, engine {f'native ({instruction_set()})' if is_preferred() else 'onnx'}"
 
 
 def _stop(status: int, message: str | None = None) -> NoReturn:

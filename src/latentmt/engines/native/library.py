@@ -141,13 +141,22 @@ def usable_instruction_sets() -> list[str]:
 
 def instruction_set() -> str | None:
     """The fastest that `LATENTMT_ISA` allows."""
-    cap = os.environ.get("LATENTMT_ISA", "").strip().lower() or INSTRUCTION_SETS[-1]
+    cap = _cap() or INSTRUCTION_SETS[-1]
     if cap not in INSTRUCTION_SETS:
         raise LatentMTError(
             f"LATENTMT_ISA cannot be {cap!r}. Unset it, or use {', '.join(INSTRUCTION_SETS)}."
         )
     allowed = INSTRUCTION_SETS[: INSTRUCTION_SETS.index(cap) + 1]
     return next((name for name in reversed(usable_instruction_sets()) if name in allowed), None)
+
+
+def is_preferred() -> bool:
+    """ONNX Runtime is faster than plain C, which is therefore the default only where it is asked for."""
+    return instruction_set() is not None and (usable_instruction_sets() != ["plain"] or bool(_cap()))
+
+
+def _cap() -> str:
+    return os.environ.get("LATENTMT_ISA", "").strip().lower()
 
 
 def kernels(purpose: str) -> ctypes.CDLL:
