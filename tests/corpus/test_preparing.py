@@ -10,8 +10,8 @@ from latentmt.corpus.batches import Batches
 from latentmt.corpus.cleaning import clean_pairs
 from latentmt.corpus.prepare import CorpusSettings, prepare_corpus
 from latentmt.corpus.store import TokenStore, write_store
-from latentmt.engines.shortlist import learn_shortlist
 from latentmt.text.subwords import SLOT_PIECES, Subwords
+from latentmt.training.export.shortlist import learn_shortlist
 from latentmt.training.upsampling import fits_ctc, fitting_upsampling
 from latentmt.training.validation import Validation
 from tests import toy

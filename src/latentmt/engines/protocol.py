@@ -73,7 +73,7 @@ class Engine(Protocol):
     def lattice(self, source: Encoded, z: Latents, keep: int = 1) -> Lattice: ...
 
     def decode(self, source: Encoded, z: Latents) -> list[Pieces]:
-        return [path.pieces for path in self.lattice(source, z).best_paths()]
+        return [list(path.pieces) for path in self.lattice(source, z).best_paths()]
 
     def posterior_mean(self, source: Encoded, outputs: list[Pieces]) -> Latents: ...
 

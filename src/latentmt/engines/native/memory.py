@@ -39,7 +39,7 @@ def address(values: "array[Any]") -> int:
 def filled_up(values: NDArray[Any], *shape: int) -> NDArray[Any]:
     """The values as C lays them out, with zeros up to `shape`. They are copied only if they must be."""
     if shape in ((), values.shape):
-        return np.require(values, requirements="CA")
+        return np.require(values, requirements=["C", "A"])
     copy = np.zeros(shape, values.dtype)
     copy[tuple(map(slice, values.shape))] = values
     return copy
