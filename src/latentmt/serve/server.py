@@ -14,7 +14,7 @@ from latentmt.serve.connections import MAX_CONNECTIONS, Connection
 from latentmt.serve.service import Service
 from latentmt.translator import Translator, alternatives
 
-_WARM_UP = "Hello."
+_WARM_UP = "Hello. We have <b>3 dogs</b> in Sacramento."  # also loads all that text handling needs
 
 
 def run_server(
