@@ -71,3 +71,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         is_trained = {"ctc_run", "length_run", "toy_run"}.intersection(item.fixturenames)
         item.add_marker(pytest.mark.xdist_group("trained" if is_trained else item.path.name))
+
+
+def pytest_make_parametrize_id(val, argname):
+    """An archive's bytes hold the time, and xdist's workers must name each test alike."""
+    return argname if isinstance(val, bytes) else None
