@@ -1,10 +1,13 @@
+import shutil
 from array import array
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from latentmt import LatentMTError, Translator
-from latentmt.engines.folder import ModelFolder
+from latentmt.architecture import SearchWeights
+from latentmt.engines.folder import ModelFolder, write_description
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.protocol import Lattice
 from latentmt.engines.pytorch import load_engine
@@ -57,12 +60,13 @@ def test_search_beats_the_prior_mean(toy_run, rescore):
 
 
 @pytest.mark.parametrize("engine", ["native", "onnx", "torch"])
-def test_searching_the_lattice_mixes_the_dialects_less(toy_run, engine):
-    translator = Translator(toy_run, engine=engine)
-    searched, best_path = (
-        toy.accuracy(LINES, translator.translate(LINES, refine="none", beam=b)) for b in (8, 1)
-    )
-    assert 1 - searched <= 0.7 * (1 - best_path)
+def test_searching_the_lattice_mixes_the_dialects_less(ctc_run, engine, tmp_path):
+    # A reference's dialect is random, so the weights that BLEU chooses here are too.
+    model = shutil.copytree(ctc_run / "model", tmp_path / "model")
+    write_description(model, replace(ModelFolder(model).description, search=SearchWeights(0.8, -1.0)))
+    translator = Translator(model, engine=engine, refine="none")
+    searched, best_path = (toy.accuracy(LINES, translator.translate(LINES, beam=beam)) for beam in (8, 1))
+    assert searched > best_path + 0.1
 
 
 @pytest.mark.parametrize("refine", ["none", "delta", "energy", "score"])
