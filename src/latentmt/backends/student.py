@@ -72,7 +72,8 @@ class Student:
     def backend(self, inference: Inference) -> Backend:
         if inference.refine == "energy":
             engine = self._engine("torch", "Energy inference")
-            self._model.float_weights("energy")
+            if not self._model.has_float_weights("energy"):
+                self._model.float_weights("energy")  # raises, and names the remedy
         else:
             engine = self._engine(self.engine_name, "The PyTorch engine")
         translate = partial(infer, engine, self._search if inference.beam > 1 else None, inference)

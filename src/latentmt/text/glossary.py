@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from latentmt.errors import LatentMTError
-from latentmt.text.normalise import TYPED_WORD, normalise
+from latentmt.text.normalise import TYPED_WORD, normalise, one_line
 from latentmt.text.spans import TERM, Span
 from latentmt.text.symbols import Kind
 
@@ -33,7 +33,7 @@ class Terms:
             raise LatentMTError(
                 f"{where}: {source!r} → {target!r} lacks a term or a translation. Give text for both."
             )
-        target = " ".join(filter(None, map(str.strip, target.splitlines())))
+        target = one_line(target)
         node = self._root
         for key, _ in self._words(source):
             node = node.children.setdefault(key, _Node())

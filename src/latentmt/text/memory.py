@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
-from latentmt.text.normalise import normalise
+from latentmt.text.normalise import normalise, one_line
 from latentmt.text.scanning import find_spans, masked
 from latentmt.text.sentences import peel
 from latentmt.text.slots import identity
@@ -42,13 +42,13 @@ class Memory:
             return None
         typed = "".join([item if isinstance(item, str) else item.punctuation or item.text for item in items])
         target = self._targets.get(normalise(typed))
-        return [Span(Kind.THING, [_one_line(target)])] if target else None
+        return [Span(Kind.THING, [one_line(target)])] if target else None
 
     def _same_shape(self, items: list[Item]) -> list[Item] | None:
         """None too where the entry's translation does not show which of its spans is which."""
         if (source := self._by_shape.get(_shape(items))) is None:
             return None
-        translation = _one_line(self._targets[normalise(source)])
+        translation = one_line(self._targets[normalise(source)])
         target, theirs, ours = (
             masked(translation, find_spans(translation)).items(),
             _spans(find_spans(source)),
@@ -87,7 +87,3 @@ def _shape(items: Iterable[Item]) -> str:
 
 def _holds_markup(item: Item) -> bool:
     return isinstance(item, Span) and not all(isinstance(part, str) for part in item.parts)
-
-
-def _one_line(text: str) -> str:
-    return " ".join(filter(None, map(str.strip, text.splitlines())))

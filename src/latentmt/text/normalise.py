@@ -37,3 +37,8 @@ def normalise(text: str) -> str:
         stretches = re.findall(_STRETCH, re.sub(_ODD, lambda odd: _PLAIN_FORMS.get(odd[0], ""), text))
         text = "".join([unicodedata.normalize("NFC", stretch) for stretch in stretches])
     return " ".join(text.split()) if "  " in text or not text.isprintable() else text.strip()
+
+
+def one_line(text: str) -> str:
+    """A user's translation with spaces for its line ends, since each line in gives one line out."""
+    return " ".join(filter(None, map(str.strip, text.splitlines())))

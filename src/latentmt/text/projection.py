@@ -20,7 +20,7 @@ class Projector:
     def links(self, source: list[str], target: list[str]) -> list[list[float]]:
         """How strongly each target word belongs to each source word."""
         encode, pieces = self._vocabulary.encode, self._vocabulary.pieces
-        listed = [self._listed(word) for word in source]
+        listed = list(zip(map(self._listed, source), _places(source), strict=True))
         links = []
         for word, place in zip(target, _places(target), strict=True):
             own = [(piece, len(pieces[piece]) / (len(word) + 1)) for piece in encode(word)]
@@ -28,7 +28,7 @@ class Projector:
                 [
                     sum(share * weights.get(piece, 0) for piece, share in own)
                     - _PLACE_WEIGHT * abs(place - other)
-                    for weights, other in zip(listed, _places(source), strict=True)
+                    for weights, other in listed
                 ]
             )
         return links
@@ -44,8 +44,9 @@ class Projector:
 def best_run(links: list[list[float]], inside: range, free: list[bool]) -> range:
     """The run of free target words that belongs most to the source words `inside`. It is never empty."""
     best, run, total, start = -float("inf"), range(1), 0.0, 0
+    has_free = any(free)
     for at, row in enumerate(links):
-        if any(free) and not free[at]:
+        if has_free and not free[at]:
             total, start = 0.0, at + 1
             continue
         if total < 0:
