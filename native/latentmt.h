@@ -126,16 +126,24 @@ EXPORT Index begin(const Workspace *workspace, const Network *network, const Pie
 EXPORT Index extend(const Workspace *workspace, const Network *network, const Piece *pieces,
                     const Sequence *sequences, Index count, Index past, const Choices *choices);
 
-// search.c. A hypothesis scores log p_CTC + weight log p_ngram + its pieces' bonuses.
+// search.c. A hypothesis scores log p_CTC + weight log p_ngram + its pieces' bonuses, less the cost of each
+// unknown word.
 enum { MAX_BEAM = 64, MAX_KEPT = 32 };
 
 typedef struct {
-    const uint32_t *table;   // as training/export/ngrams.py lays it out; its last slot is empty
-    const float *bonuses;    // for each piece
-    Index homes;             // the slots at which a probe may start
-    Index first_word_piece;  // lower numbers write nothing
-    Index end;               // the piece between sentences
-    float weight;
+    uint32_t factor, letters;
+} Spelling;
+
+typedef struct {
+    const uint32_t *words;
+    const Spelling *spellings;  // for each piece
+    const uint32_t *table;      // as training/export/ngrams.py lays it out; its last slot is empty
+    const float *bonuses;       // for each piece
+    Index cells;                // of the words: a power of two
+    Index homes;                // the slots at which a probe may start
+    Index first_word_piece;     // lower numbers write nothing
+    Index end;                  // the piece between sentences
+    float weight, word_cost;
     float nats;  // a hypothesis that is this much worse than the best is dropped
 } Scorer;
 

@@ -13,10 +13,14 @@ typedef struct {
     int8_t known;                // how many of those are in the table
 } Context;
 
+INLINE uint64_t mixed(uint64_t key) {
+    uint64_t hash = key * MIXER;
+    return (hash ^ hash >> 32) * MIXER;
+}
+
 // A slot holds a fingerprint in 16 bits, then a backoff, then minus a log-probability. 0 means not found.
 INLINE uint32_t look_up(const Scorer *scorer, uint64_t ngram) {
-    uint64_t hash = ngram * MIXER;
-    hash = (hash ^ hash >> 32) * MIXER;
+    uint64_t hash = mixed(ngram);
     uint32_t fingerprint = (uint32_t)(hash >> 16 & 0xffff) | 1;
     const uint32_t *slot = scorer->table + ((hash >> 32) * (uint64_t)scorer->homes >> 32);
     while (*slot && *slot >> 16 != fingerprint) slot++;

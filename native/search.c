@@ -1,5 +1,5 @@
 // CTC prefix beam search. Scores are kept as probabilities, scaled at each position so that the best is 1.
-#include "ngrams.h"
+#include "words.h"
 
 typedef struct {
     int32_t parent;
@@ -12,8 +12,9 @@ typedef struct {
     float ends_blank, ends_piece;  // of its alignments so far
     float factor, added;           // what the scorer gave its last piece; the log of that for all of them
     int32_t node, length;          // a new hypothesis still has its parent's node
+    uint32_t word;
     Piece last;
-    uint8_t is_new;
+    uint8_t is_new, owes;  // it owes the cost of an unknown word, if its last one ends here
 } Hypothesis;
 
 typedef struct {
@@ -78,12 +79,14 @@ static void advance(const Scorer *scorer, const Beam *beam, const Piece *pieces,
     for (Index word = 0; word < count; word++) {
         Piece piece = words[word];
         float bonus = scorer->bonuses[piece], at_most = expf(bonus);
+        float cost = ends_word(scorer, piece) ? scorer->word_cost : 0;
         for (Index at = 0; at < beam->count; at++) {
             const Hypothesis *parent = beam->best + at;
             float chance = mass_before(parent, piece) * chances[word];
             if (merged[at] >> word & 1 || !(chance * at_most > bar(next))) continue;
             Hypothesis longer = *parent;
-            float added = scorer->weight * follow(scorer, &longer.context, piece) + bonus;
+            float added =
+                scorer->weight * follow(scorer, &longer.context, piece) + bonus - cost * parent->owes;
             longer.parent_name = parent->name;
             longer.name = (parent->name ^ parent->name >> 29 ^ piece) * MIXER;
             longer.factor = expf(added);
@@ -99,7 +102,7 @@ static void advance(const Scorer *scorer, const Beam *beam, const Piece *pieces,
 }
 
 // Returns the log of the scale that it took out.
-static float settle(Beam *beam, Node *nodes, int32_t *used) {
+static float settle(const Scorer *scorer, Beam *beam, Node *nodes, int32_t *used) {
     float top = beam->count ? mass(beam->best) : 1;
     for (Hypothesis *one = beam->best; one < beam->best + beam->count; one++) {
         one->ends_blank /= top;
@@ -107,6 +110,8 @@ static float settle(Beam *beam, Node *nodes, int32_t *used) {
         if (!one->is_new) continue;
         nodes[*used] = (Node){one->node, one->last};
         one->node = (*used)++;
+        one->word = spelt(scorer, one->word, one->last);
+        one->owes = (uint8_t)is_unknown(scorer, one->word);
         one->is_new = 0;
     }
     return logf(top);
@@ -117,6 +122,7 @@ static void finish(const Scorer *scorer, const Beam *beam, Beam *ended) {
     for (Index at = 0; at < beam->count; at++) {
         Hypothesis one = beam->best[at];
         float added = scorer->weight * follow(scorer, &one.context, (Piece)scorer->end);
+        added -= scorer->word_cost * one.owes;
         one.ends_blank = mass(&one) * expf(added);
         one.ends_piece = 0;
         one.added += added;
@@ -142,7 +148,7 @@ Index search(const Workspace *workspace, const Scorer *scorer, const Piece *piec
         float scale = 0;
         for (; row < lengths[sequence]; row++, pieces += keep, scores += keep) {
             advance(scorer, beams + row % 2, pieces, scores, keep, beams + (row + 1) % 2);
-            scale += settle(beams + (row + 1) % 2, nodes, &used);
+            scale += settle(scorer, beams + (row + 1) % 2, nodes, &used);
         }
         Beam *ended = beams + (row + 1) % 2;
         finish(scorer, beams + row % 2, ended);

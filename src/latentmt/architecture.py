@@ -53,6 +53,7 @@ class SearchWeights:
 
     ngram_weight: Real
     bonus: Real
+    word_cost: Real = 0.0  # for each word that the references lack; above 0, the model lists their words
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ def test_a_broken_file_is_named(model, name, engine, fault):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 4}, "Upgrade latentmt"),
+        ({"format": 5}, "Upgrade latentmt"),
         ({"format": None}, "damaged"),
         ({"shape": 3}, "damaged"),
         ({"crc32": 0}, "damaged"),
@@ -154,7 +154,7 @@ def test_the_checkout_links_to_the_one_packaged_model():
 
 
 @pytest.mark.parametrize("engine", ["native", "onnx"])
-@pytest.mark.parametrize("name", ["format-1", "format-2", "format-3"])
+@pytest.mark.parametrize("name", ["format-1", "format-2", "format-3", "format-4"])
 def test_a_released_format_opens_and_translates_as_it_did(name, engine):
     translator = Translator(FROZEN / name, engine=engine)
     for case in json.loads((FROZEN / f"{name}.json").read_text()):

@@ -29,7 +29,7 @@ class Level(NamedTuple):
 
 def estimate_ngrams(store: TokenStore, pieces: int, most: int) -> list[Level]:
     """The levels, the shortest first, with about `most` n-grams in all. Every piece has its unigram."""
-    keys, counts, occurrences = _counted(_ngrams(store), pieces)
+    keys, counts, occurrences = _counted(_ngrams(sampled_targets(store)), pieces)
     levels: list[Level] = []
     gains = []
     for own, count, seen in zip(keys, counts, occurrences, strict=True):
@@ -45,12 +45,16 @@ def estimate_ngrams(store: TokenStore, pieces: int, most: int) -> list[Level]:
     return _renormalised(_pruned(levels, gains, most))
 
 
-def _ngrams(store: TokenStore) -> Keys:
-    """The longest n-gram that ends at each piece, within its sentence."""
+def sampled_targets(store: TokenStore) -> NDArray[np.uint16]:
+    """One after another, each followed by END. A context of ENDs stands before the first."""
     order = np.random.default_rng(0).permutation(len(store))
     chosen = order[: 1 + np.cumsum(store.lengths[order, 1] + 1).searchsorted(MOST_PIECES)]
     sentences = (piece for index in chosen for piece in (*store[index][1], END))
-    text = np.concatenate([np.full(ORDER - 1, END, np.uint16), np.fromiter(sentences, np.uint16)])
+    return np.concatenate([np.full(ORDER - 1, END, np.uint16), np.fromiter(sentences, np.uint16)])
+
+
+def _ngrams(text: NDArray[np.uint16]) -> Keys:
+    """The longest n-gram that ends at each piece, within its sentence."""
     ngrams, is_inside = text[ORDER - 1 :].astype(np.uint64), np.ones(len(text) - ORDER + 1, bool)
     for back in range(1, ORDER):
         earlier = text[ORDER - 1 - back : -back]

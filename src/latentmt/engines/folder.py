@@ -11,6 +11,7 @@ from latentmt.engines.description import Description
 from latentmt.engines.ngrams import NGRAMS, Ngrams
 from latentmt.engines.shortlist import SHORTLIST, Shortlist
 from latentmt.engines.weights import Weights, damaged, quantised_network, read_tensors
+from latentmt.engines.words import WORDS, Words
 from latentmt.errors import LatentMTError
 from latentmt.files import read_json, write_json
 from latentmt.lazy import lazy
@@ -19,7 +20,7 @@ from latentmt.text.lexicon import Lexicon
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.subwords import Subwords
 
-FORMAT = 3
+FORMAT = 4
 DESCRIPTION = "model.json"
 INT8_FILES = {
     "latent": "student.bin",
@@ -109,6 +110,9 @@ class ModelFolder:
 
     def ngrams(self) -> Ngrams:
         return Ngrams.load(self._tensors(NGRAMS), self.description.pieces)
+
+    def words(self) -> Words:
+        return Words.load(self._tensors(WORDS), self.description.pieces)
 
     def has_float_weights(self, network: str) -> bool:
         return (self.path / f"{network}.safetensors").is_file()

@@ -91,12 +91,16 @@ class Network(Structure):
 
 class Scorer(Structure):
     _fields_ = (
+        ("words", Pointer),
+        ("spellings", Pointer),
         ("table", Pointer),
         ("bonuses", Pointer),
+        ("cells", Index),
         ("homes", Index),
         ("first_word_piece", Index),
         ("end", Index),
         ("weight", ctypes.c_float),
+        ("word_cost", ctypes.c_float),
         ("nats", ctypes.c_float),
     )
 

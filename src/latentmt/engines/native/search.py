@@ -10,6 +10,7 @@ from latentmt.engines.native.library import MAX_BEAM, MAX_KEPT, Scorer
 from latentmt.engines.native.memory import Workspaces, address, filled_up, floats, pieces
 from latentmt.engines.ngrams import Ngrams
 from latentmt.engines.protocol import Candidate, Lattice
+from latentmt.engines.words import Words
 from latentmt.text.subwords import END, MASK
 
 _PIECE_NUMBERS = 1 << 16
@@ -17,13 +18,20 @@ _NATS = 7  # a hypothesis that is so much worse than the best seldom recovers
 
 
 class LatticeSearch:
-    def __init__(self, kernels: CDLL, ngrams: Ngrams, weights: SearchWeights, nats: float = _NATS) -> None:
+    def __init__(
+        self, kernels: CDLL, ngrams: Ngrams, words: Words, weights: SearchWeights, nats: float = _NATS
+    ) -> None:
         bonuses = weights.bonus + weights.ngram_weight * ngrams.surprisals
         self._search, self._run = kernels.search, Workspaces().run
-        # A bonus for every number that a piece can have, so that no lattice needs checking.
-        self._held = filled_up(ngrams.table), filled_up(bonuses.astype(np.float32), _PIECE_NUMBERS)
-        table, bonus = (one.ctypes.data for one in self._held)
-        self._scorer = Scorer(table, bonus, ngrams.homes, MASK + 1, END, weights.ngram_weight, nats)
+        # A spelling and a bonus for every number that a piece can have, so that no lattice needs checking.
+        self._held = (
+            filled_up(words.cells),
+            filled_up(words.spellings, _PIECE_NUMBERS, 2),
+            filled_up(ngrams.table),
+            filled_up(bonuses.astype(np.float32), _PIECE_NUMBERS),
+        )
+        tables, sizes = (one.ctypes.data for one in self._held), (len(words.cells), ngrams.homes)
+        self._scorer = Scorer(*tables, *sizes, MASK + 1, END, weights.ngram_weight, weights.word_cost, nats)
 
     def __call__(self, lattice: Lattice, beam: int) -> list[list[Candidate]]:
         """The hypotheses in each of the lattice's sequences, the best first. None is empty.

@@ -13,6 +13,7 @@ from latentmt.engines.native.library import kernels
 from latentmt.engines.native.search import LatticeSearch
 from latentmt.engines.ngrams import Ngrams
 from latentmt.engines.protocol import Engine, Found, Pieces
+from latentmt.engines.words import Words
 from latentmt.inference.refinement import Refinement, refined
 from latentmt.inference.search import LATTICE_PIECES, Inference, Search, infer
 from latentmt.training.export.calibration import calibrated
@@ -21,6 +22,8 @@ from latentmt.training.validation import Validation
 _UNREFINED_TEMPERATURES, _REFINED_TEMPERATURES = (0.5, 0.7, 1.0), (0.7, 1.0, 1.4, 2.0, 2.8)
 _SEARCH_SAMPLES = 8
 _NGRAM_WEIGHTS, _BONUS_STEP, _BONUS_LIMIT = (0.1, 0.25, 0.4, 0.6, 0.8), 0.5, 5
+# The scores hardly tell a misspelt word from a wrong one, so they only get a veto. A higher cost drops words.
+_WORD_COST, _TOLERATED_LOSS = 2.0, 0.1
 _BEAMS, _TUNING_BEAM = (1, 4, 8, 16), 8
 _MOST_COST = 1.9  # times one pass; the calls' overhead brings it to 2
 _WORTH_ONE_PASS = 1.0  # in BLEU plus chrF: a dearer rule must gain this much for each pass that it adds
@@ -31,7 +34,7 @@ _HYPOTHESIS_PRODUCTS = 50_000  # the int8 products that take as long as one hypo
 class Tuner:
     engine: Engine
     validation: Validation
-    ngrams: Ngrams | None = None
+    tables: tuple[Ngrams, Words] | None = None  # what the search knows of the target language
 
     def best_path_quality(self) -> float:
         return fmean(self._quality(self._outputs(Inference(method))) for method in ("none", "delta"))
@@ -43,7 +46,7 @@ class Tuner:
     def defaults(self, description: Description) -> tuple[Description, dict[str, float]]:
         """The description with its defaults, and the BLEU of the other rules that were tried."""
         methods: list[Any] = [name for name in description.refinements if name != "energy"]
-        weights = self._search_weights("score" if description.score else "none") if self.ngrams else None
+        weights = self._search_weights("score" if description.score else "none") if self.tables else None
         search = self._search(weights)
         cost = partial(relative_cost, description, fmean(map(len, self.validation.sources)))
         rules = [Inference(method, beam=beam) for method in methods for beam in (_BEAMS if search else (1,))]
@@ -75,7 +78,7 @@ class Tuner:
         ), scores
 
     def _search(self, weights: SearchWeights | None) -> Search | None:
-        return LatticeSearch(kernels("Tuning"), self.ngrams, weights) if self.ngrams and weights else None
+        return LatticeSearch(kernels("Tuning"), *self.tables, weights) if self.tables and weights else None
 
     def _outputs(self, rule: Inference, search: Search | None = None) -> list[list[Pieces]]:
         return [[list(found[0].pieces) for found in self._found(rule, search)]]
@@ -96,8 +99,8 @@ class Tuner:
         ]
 
         @cache
-        def quality(weight: float, bonus: float) -> float:
-            search = self._search(SearchWeights(weight, bonus))
+        def quality(weight: float, bonus: float, word_cost: float = 0.0) -> float:
+            search = self._search(SearchWeights(weight, bonus, word_cost))
             assert search is not None
             return self._quality(
                 [
@@ -110,7 +113,9 @@ class Tuner:
         for weight in _NGRAM_WEIGHTS:
             bonus = _climbed(partial(quality, weight), bonus)
             tried.append((weight, bonus))
-        return SearchWeights(*max(tried, key=lambda pair: quality(*pair)))
+        best = max(tried, key=lambda pair: quality(*pair))
+        spells = quality(*best, _WORD_COST) >= quality(*best) - _TOLERATED_LOSS
+        return SearchWeights(*best, _WORD_COST if spells else 0.0)
 
 
 def _climbed(quality: Callable[[float], float], bonus: float) -> float:

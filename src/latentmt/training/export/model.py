@@ -21,6 +21,7 @@ from latentmt.engines.protocol import Engine, Pieces
 from latentmt.engines.pytorch import TorchEngine
 from latentmt.engines.shortlist import Shortlist
 from latentmt.engines.weights import quantised_network, write_tensors
+from latentmt.engines.words import Words
 from latentmt.errors import LatentMTError
 from latentmt.files import write_json
 from latentmt.training.checkpoints import save_tensors
@@ -52,6 +53,7 @@ class Parts:
     shortlist: Shortlist
     corpus: Path  # the folder that holds the vocabulary
     ngrams: Path | None  # and that of the n-gram table
+    words: Words
     provenance: Table
 
 
@@ -64,6 +66,7 @@ def write_model(folder: Path, parts: Parts, validation: Validation, start: Descr
     has_ngrams = bool(parts.ngrams and instruction_set())
     if parts.ngrams and has_ngrams:
         shutil.copyfile(parts.ngrams / NGRAMS, folder / NGRAMS)
+        parts.words.save(folder)
     elif parts.ngrams:
         log.info("model: it gets no n-grams, since tuning them needs the kernels, which were not compiled.")
     for name, network in networks.items():
@@ -82,7 +85,7 @@ def write_model(folder: Path, parts: Parts, validation: Validation, start: Descr
     engines, some = _engines(folder, description), validation.sources[:: 1 + len(validation.sources) // 20]
     for engine in engines:
         _check_against(TorchEngine(networks["latent"]), engine, some)
-    tuner = Tuner(engines[0], validation, ModelFolder(folder).ngrams() if has_ngrams else None)
+    tuner = Tuner(engines[0], validation, (ModelFolder(folder).ngrams(), parts.words) if has_ngrams else None)
     bleus: dict[str, float] = {}
     if not start:
         description, bleus = tuner.defaults(description)

@@ -63,10 +63,14 @@ def _log_probabilities(ngrams: Ngrams, keys: Keys, length: int) -> Floats:
     return np.where(own != 0, stored, backoffs + shorter)
 
 
+def mixed(keys: Keys) -> Keys:
+    hashes = keys * _MIXER
+    return (hashes ^ hashes >> 32) * _MIXER
+
+
 def _hashed(keys: Keys, homes: int) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
     """Where each key's probe starts, and its fingerprint in the place that a slot has for it."""
-    hashes = keys * _MIXER
-    hashes = (hashes ^ hashes >> 32) * _MIXER
+    hashes = mixed(keys)
     starts = ((hashes >> 32) * np.uint64(homes) >> 32).astype(np.int64)
     return starts, (hashes & 0xFFFF0000 | 0x10000).astype(np.uint32)
 

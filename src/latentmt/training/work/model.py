@@ -17,6 +17,7 @@ from latentmt.training.export.model import Parts, copy_model, write_model
 from latentmt.training.export.ngrams import hash_table, with_ngrams
 from latentmt.training.export.provenance import run_provenance
 from latentmt.training.export.shortlist import learn_shortlist, widened
+from latentmt.training.export.words import learn_words
 from latentmt.training.records import Table
 
 
@@ -53,12 +54,15 @@ def _export(
 ) -> Table:
     """`stages` has the stage that trained each network."""
     shortlist = learn_shortlist(run.lessons(), description.pieces, **asdict(run.recipe.shortlist))
+    search = start and start.description.search
+    known = start.words() if start and search and search.word_cost else None
     parts = Parts(
         description,
         {network: run.folder / stage / WEIGHTS for network, stage in stages.items()},
         widened(start.shortlist, shortlist) if start else shortlist,
         run.folder / "corpus",
         run.folder / "ngrams" if run.recipe.ngrams.enabled else None,
+        learn_words(run.references(), run.subwords().pieces, known),
         run_provenance(run.folder, run.pretrained, run.origin.model if run.origin else None),
     )
     with written_aside(folder, flushed=True) as aside:
