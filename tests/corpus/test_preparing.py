@@ -11,6 +11,7 @@ from latentmt.corpus.batches import Batches
 from latentmt.corpus.cleaning import clean_pairs
 from latentmt.corpus.prepare import CorpusSettings, prepare_corpus
 from latentmt.corpus.store import TokenStore, write_store
+from latentmt.corpus.vocabulary import VocabularyPlan
 from latentmt.engines.folder import PACKAGED_MODEL
 from latentmt.text.subwords import SLOT_PIECES, Subwords
 from latentmt.text.symbols import SYMBOL
@@ -24,7 +25,8 @@ PAIRS = [(line, toy.translation(line, "ka")) for line in toy.sources(300, seed=0
 
 def prepare(folder, corpora, validation, vocabulary, **changes):
     settings = replace(CorpusSettings(48, 2.5, 0, 0, 20, 0, 0, 0), **changes)
-    return prepare_corpus(folder, corpora, validation and [validation], "en", settings, vocabulary, 1)
+    plan = VocabularyPlan(vocabulary, None if isinstance(vocabulary, int) else vocabulary)
+    return prepare_corpus(folder, corpora, validation and [validation], "en", settings, plan, 1)
 
 
 def shown(folder, pairs, **changes):

@@ -4,17 +4,19 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
 from safetensors.torch import load_file
 
 import latentmt
 from latentmt import Translator
 from latentmt.corpus.ngrams import estimate_ngrams
 from latentmt.corpus.store import TokenStore, write_store
-from latentmt.engines.folder import PACKAGED_MODEL
+from latentmt.engines.folder import PACKAGED_MODEL, ModelFolder
 from latentmt.engines.shortlist import Shortlist
 from latentmt.training import loop
 from latentmt.training.export.ngrams import _log_probabilities, hash_table, with_ngrams
 from latentmt.training.export.shortlist import widened
+from latentmt.training.respelling import respelt
 from tests import toy
 
 SHORT = {"teacher.steps": 30, "latent.steps": 60, "score.steps": 3, "energy.enabled": False}
@@ -33,6 +35,9 @@ def tuned(train_toy, start, folder, translate, settings=SHORT):
 def test_the_new_text_is_learnt_and_the_run_ends_with_before_and_after(train_toy, ctc_run, tmp_path):
     model = tuned(train_toy, ctc_run, tmp_path, mixed, SHORT | {"adapt.blend": 1, "adapt.rate": 1})
     assert (model / "subwords.model").read_bytes() == (ctc_run / "model/subwords.model").read_bytes()
+    earlier, grown = (ModelFolder(one).words().cells for one in (ctc_run, model))
+    earlier = np.resize(earlier, len(grown))
+    assert (grown & ~earlier).any() and not (earlier & ~grown).any()
     unseen = toy.sources(50, seed=4)
     before, after = (
         sum(map(str.__eq__, Translator(one).translate(unseen), map(mixed, unseen)))
@@ -46,6 +51,22 @@ def test_the_new_text_is_learnt_and_the_run_ends_with_before_and_after(train_toy
     assert float(own.split()[-1]) > float(own.split()[-2])
     assert general.startswith("general") and float(general.split()[-1]) < float(general.split()[-2])
     assert "The model forgot much" in log
+
+
+@pytest.mark.parametrize(("adapts", "pieces"), [(False, 150), (True, 190)])
+def test_another_size_brings_new_subwords_unless_the_run_is_fine_tuning(
+    train_toy, ctc_run, tmp_path, adapts, pieces
+):
+    settings = SHORT | {"subwords.size": 150, "adapt.enabled": adapts, "latent.steps": 100}
+    model = train_toy(tmp_path, settings, init=ctc_run)
+    assert len(ModelFolder(model).subwords()) == pieces
+    assert toy.accuracy(LINES, Translator(model).translate(LINES, refine="delta")) > 0.7
+
+
+def test_a_new_piece_starts_as_the_mean_of_those_that_spelt_it():
+    pieces, table = ["<pad>", "<unk>", "▁a", "b", "bc", "c"], torch.eye(6)
+    expected = [table[4], (table[2] + table[4]) / 2, (table[5] + table[1]) / 2]
+    assert respelt(table, pieces, ["bc", "▁abc", "cé"]).equal(torch.stack(expected))
 
 
 def test_a_model_that_got_no_better_is_left_as_it_was(train_toy, ctc_run, tmp_path):

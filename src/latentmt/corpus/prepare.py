@@ -12,7 +12,7 @@ from latentmt.corpus.phrases import PHRASE_WORDS, StockPhrases
 from latentmt.corpus.store import Pair, write_store
 from latentmt.corpus.synthetic_slots import SlotMaker
 from latentmt.corpus.variation import as_read, as_typed, with_stops
-from latentmt.corpus.vocabulary import CASING, make_vocabulary
+from latentmt.corpus.vocabulary import CASING, VocabularyPlan, make_vocabulary
 from latentmt.errors import LatentMTError
 from latentmt.files import write_json
 from latentmt.schema import Count, Natural, Positive, Share, Size
@@ -44,13 +44,10 @@ def prepare_corpus(
     validation: list[Corpus] | None,
     language: str,
     settings: CorpusSettings,
-    vocabulary: int | Path,
+    vocabulary: VocabularyPlan,
     threads: int,
 ) -> dict[str, object]:
-    """Fill `folder`. `vocabulary` is a size to learn, or a model folder whose vocabulary is kept.
-
-    The store holds the corpora in order, and the result's "stored" has how many pairs each became.
-    """
+    """Fill `folder`. The store holds the corpora in order, and "stored" has how many pairs each became."""
     rng = random.Random(0)
     dropped: Counter[str] = Counter()
     cleaned = folder / "cleaned.tsv"

@@ -4,6 +4,7 @@ import logging
 import shutil
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from latentmt.corpus.cleaning import CleanPair
 from latentmt.files import write_text, written_aside
@@ -16,9 +17,14 @@ log = logging.getLogger(__name__)
 VOCABULARY_FILES = SUBWORDS, CASING = "subwords.model", "casing.txt"
 
 
-def make_vocabulary(folder: Path, sample: list[CleanPair], vocabulary: int | Path, threads: int) -> Subwords:
-    """`vocabulary` is a size to learn, or a model folder whose subwords are kept and whose lexicon grows."""
-    known = (vocabulary / CASING).read_text(encoding="utf-8").split() if isinstance(vocabulary, Path) else []
+class VocabularyPlan(NamedTuple):
+    subwords: int | Path  # a size to learn, or the folder whose subwords are kept
+    lexicon: Path | None = None  # the folder whose lexicon grows
+
+
+def make_vocabulary(folder: Path, sample: list[CleanPair], plan: VocabularyPlan, threads: int) -> Subwords:
+    vocabulary = plan.subwords
+    known = (plan.lexicon / CASING).read_text(encoding="utf-8").split() if plan.lexicon else []
     write_text(folder / CASING, learn_casing((normalise(pair.raw[0]) for pair in sample), known))
     if isinstance(vocabulary, Path):
         return Subwords(Path(shutil.copyfile(vocabulary / SUBWORDS, folder / SUBWORDS)))

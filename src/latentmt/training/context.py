@@ -6,7 +6,7 @@ from typing import Any
 
 from latentmt.architecture import Depth, LatentLayout, RefinerLayout
 from latentmt.corpus.store import TokenStore
-from latentmt.corpus.vocabulary import SUBWORDS
+from latentmt.corpus.vocabulary import SUBWORDS, VocabularyPlan
 from latentmt.engines.description import Description
 from latentmt.engines.folder import ModelFolder
 from latentmt.engines.networks import load_network
@@ -39,6 +39,16 @@ class Run:
     def adapted(self) -> ModelFolder | None:
         """The model that this run fine-tunes."""
         return self.origin.initial if self.origin and self.recipe.adapt.enabled else None
+
+    @property
+    def vocabulary(self) -> VocabularyPlan:
+        """Earlier subwords stay, unless `--init` is given another size. Fine-tuning is too short for that."""
+        size = self.recipe.subwords.size
+        if not self.origin:
+            return VocabularyPlan(size)
+        earlier, start = self.origin.vocabulary, self.origin.initial
+        is_relearnt = start and not self.adapted and size != start.description.pieces
+        return VocabularyPlan(size if is_relearnt else earlier, earlier)
 
     @property
     def distils(self) -> bool:

@@ -3,15 +3,20 @@
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import torch
 from torch import nn
 
 from latentmt.corpus.cleaning import fingerprint
+from latentmt.corpus.vocabulary import SUBWORDS
 from latentmt.engines.folder import DESCRIPTION, INT8_FILES, ModelFolder, is_archive, is_packaged
 from latentmt.engines.networks import load_weights, open_network
 from latentmt.errors import LatentMTError
 from latentmt.files import read_json
+from latentmt.models.transformer import EncoderDecoder
+from latentmt.text.subwords import Subwords
 from latentmt.training.checkpoints import WEIGHTS
 from latentmt.training.records import Table, is_finished, read_record
+from latentmt.training.respelling import respelt
 
 _NETWORKS = ("teacher", "latent", "score", "energy", "cmlm", "shallow")
 _TYPED_SHARE = 0.15
@@ -35,7 +40,18 @@ class Origin:
     def fingerprint(self) -> int:
         return fingerprint(b"".join(path.read_bytes() for path in self.networks.values()))
 
-    def load(self, name: str, network: nn.Module) -> None:
+    def load(self, name: str, network: nn.Module, pieces: list[str]) -> None:
+        """Into a network whose vocabulary is `pieces`, which need not be the origin's."""
+        own = Subwords(self.vocabulary / SUBWORDS).pieces
+        if own != pieces and isinstance(network, EncoderDecoder):
+            width = network.embedding.table.shape[1]
+            network.embedding.table = nn.Parameter(torch.empty(len(own), width))
+            self._load(name, network)
+            network.embedding.table = nn.Parameter(respelt(network.embedding.table.detach(), own, pieces))
+        else:
+            self._load(name, network)
+
+    def _load(self, name: str, network: nn.Module) -> None:
         if self.networks[name].suffix == ".safetensors":
             load_weights(network, self.networks[name])
         else:

@@ -63,10 +63,9 @@ def prepare(run: Run, folder: Path, _: Allowance) -> Table:
         training = [_pairs(translated / "shards")] if run.pretrained else run.training.corpora()
         is_translated = (translated / "validation").exists()
         validation = [_pairs(translated / "validation")] if is_translated else run.validation.corpora()
-        vocabulary = run.origin.vocabulary if run.origin else run.recipe.subwords.size
         language, settings = run.training.source_language, run.recipe.corpus
         results = prepare_corpus(
-            folder, training, validation or None, language, settings, vocabulary, run.machine.threads
+            folder, training, validation or None, language, settings, run.vocabulary, run.machine.threads
         )
         return results | {"corpora": run.training.titles, "validation corpora": run.validation.titles}
 
