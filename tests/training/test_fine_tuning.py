@@ -1,6 +1,7 @@
 import json
 import random
 import shutil
+from string import ascii_lowercase
 
 import numpy as np
 import pytest
@@ -67,6 +68,13 @@ def test_a_new_piece_starts_as_the_mean_of_those_that_spelt_it():
     pieces, table = ["<pad>", "<unk>", "▁a", "b", "bc", "c"], torch.eye(6)
     expected = [table[4], (table[2] + table[4]) / 2, (table[5] + table[1]) / 2]
     assert respelt(table, pieces, ["bc", "▁abc", "cé"]).equal(torch.stack(expected))
+
+
+def test_a_new_piece_is_taken_from_a_table_that_has_learnt_it_in_another_space():
+    truth = torch.randn(26, 4, generator=torch.Generator().manual_seed(0))
+    learnt = 3 * truth @ torch.linalg.qr(truth[:4]).Q + 1
+    letters = [*ascii_lowercase]
+    torch.testing.assert_close(respelt(truth[:20], letters[:20], letters, learnt), truth)
 
 
 def test_a_model_that_got_no_better_is_left_as_it_was(train_toy, ctc_run, tmp_path):

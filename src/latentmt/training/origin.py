@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from latentmt.corpus.cleaning import fingerprint
 from latentmt.corpus.vocabulary import SUBWORDS
@@ -40,14 +40,15 @@ class Origin:
     def fingerprint(self) -> int:
         return fingerprint(b"".join(path.read_bytes() for path in self.networks.values()))
 
-    def load(self, name: str, network: nn.Module, pieces: list[str]) -> None:
-        """Into a network whose vocabulary is `pieces`, which need not be the origin's."""
+    def load(self, name: str, network: nn.Module, pieces: list[str], learnt: Tensor | None) -> None:
+        """Into a network whose `pieces` need not be the origin's. `learnt` is a trained table of them."""
         own = Subwords(self.vocabulary / SUBWORDS).pieces
         if own != pieces and isinstance(network, EncoderDecoder):
             width = network.embedding.table.shape[1]
             network.embedding.table = nn.Parameter(torch.empty(len(own), width))
             self._load(name, network)
-            network.embedding.table = nn.Parameter(respelt(network.embedding.table.detach(), own, pieces))
+            table = respelt(network.embedding.table.detach(), own, pieces, learnt)
+            network.embedding.table = nn.Parameter(table)
         else:
             self._load(name, network)
 

@@ -84,7 +84,8 @@ def _objective(run: Run, name: str, settings: Any) -> Objective:
     network = build_network(kind, description, getattr(settings, "dropout", 0.0))
     is_continued = run.origin is not None and name in run.origin.networks
     if run.origin and is_continued:
-        run.origin.load(name, network, run.subwords().pieces)
+        learnt = None if name == "teacher" else run.finished("teacher").embedding.table
+        run.origin.load(name, network, run.subwords().pieces, learnt)
     elif kind in ("latent", "cmlm", "shallow"):
         network.start_from(run.finished("teacher"))
     if kind == "latent":
