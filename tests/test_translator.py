@@ -75,8 +75,6 @@ def test_protected_spans_and_terms_always_survive(translator, parts):
 
 def test_hard_text(translator, shared):
     for case in map(json.loads, (shared / "hard-text.jsonl").read_text().strip().split("\n")):
-        if case.get("needs") == "model":
-            continue
         text, keeps = case["text"], case.get("keeps", [])
         result = translator.translate_detailed(text)
         output = result.translation

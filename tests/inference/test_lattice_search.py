@@ -108,8 +108,9 @@ def test_the_packaged_model_stays_above_its_floor():
     assert scorer.chrf(outputs) > 83
 
 
-def test_the_packaged_model_knows_common_labels():
+def test_the_packaged_model_knows_common_labels_and_greetings():
     labels = {"Save": "Speichern", "Settings": "Einstellungen", "File": "Datei", "Delete": "Löschen"}
+    labels |= {"Cancel": "Abbrechen", "Help": "Hilfe", "Hello": "Hallo", "Good morning": "Guten Morgen"}
     assert Translator().translate(list(labels)) == list(labels.values())
 
 
