@@ -57,7 +57,7 @@ def test_typography_changes_nothing(model):
         ("We have dogs.", "big [T0] (pears.", "big pears.", 0),
         ("We have 11 or 22 dogs.", "", "We have 11 or 22 dogs.", 2),
         ("We have dogs.", ".", "We have dogs.", 0),
-        ("We have 11 or 22 dogs.", "the[N0][N1]pears.", "the 11 22 pears.", 0),
+        ("We have 11 or 22 dogs.", "die[N0][N1]Hunde.", "die 11 22 Hunde.", 0),
         ("We have 11 or 22 dogs.", "[N0],[N1] pears.", "11, 22 pears.", 0),
         ("Come at 3 p.m. today.", "Komm um [N0].", "Komm um 3 p.m.", 0),
         ("So %s has %d dogs.", "[N0] pears [T0].", "%s pears %d.", 2),
