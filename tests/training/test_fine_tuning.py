@@ -38,6 +38,7 @@ def test_the_new_text_is_learnt_and_the_run_ends_with_before_and_after(train_toy
     assert (model / "subwords.model").read_bytes() == (ctc_run / "model/subwords.model").read_bytes()
     earlier, grown = (ModelFolder(one).words().cells for one in (ctc_run, model))
     earlier = np.resize(earlier, len(grown))
+    assert earlier.any()
     assert not (earlier & ~grown).any()  # though the new text lacks some of those words
     unseen = toy.sources(50, seed=4)
     before, after = (

@@ -12,7 +12,6 @@ from latentmt.engines.native.search import LatticeSearch
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.ngrams import Ngrams
 from latentmt.engines.protocol import Engine, Found, Lattice, Pieces
-from latentmt.engines.words import Words
 from latentmt.errors import LatentMTError, require_extra
 from latentmt.inference.pinning import pinned
 from latentmt.inference.refinement import Refinement
@@ -99,8 +98,7 @@ class Student:
         description = self._model.description
         weights = description.search or SearchWeights(0.0, 0.0)
         ngrams = self._model.ngrams() if description.search else Ngrams.empty(description.pieces)
-        words = self._model.words() if weights.word_cost else Words.empty(description.pieces)
-        return LatticeSearch(kernels("A beam above 1"), ngrams, words, weights)
+        return LatticeSearch(kernels("A beam above 1"), ngrams, self._model.words(), weights)
 
     def _engine(self, name: EngineName, purpose: str) -> Engine:
         return self._engines.get(name) or self._engines.setdefault(name, self._opened(name, purpose))

@@ -112,7 +112,11 @@ class ModelFolder:
         return Ngrams.load(self._tensors(NGRAMS), self.description.pieces)
 
     def words(self) -> Words:
-        return Words.load(self._tensors(WORDS), self.description.pieces)
+        """Empty if the search charges nothing for an unknown word, as before format 4."""
+        search, pieces = self.description.search, self.description.pieces
+        return (
+            Words.load(self._tensors(WORDS), pieces) if search and search.word_cost else Words.empty(pieces)
+        )
 
     def has_float_weights(self, network: str) -> bool:
         return (self.path / f"{network}.safetensors").is_file()

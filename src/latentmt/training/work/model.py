@@ -54,15 +54,13 @@ def _export(
 ) -> Table:
     """`stages` has the stage that trained each network."""
     shortlist = learn_shortlist(run.lessons(), description.pieces, **asdict(run.recipe.shortlist))
-    search = start and start.description.search
-    known = start.words() if start and search and search.word_cost else None
     parts = Parts(
         description,
         {network: run.folder / stage / WEIGHTS for network, stage in stages.items()},
         widened(start.shortlist, shortlist) if start else shortlist,
         run.folder / "corpus",
         run.folder / "ngrams" if run.recipe.ngrams.enabled else None,
-        learn_words(run.references(), run.subwords().pieces, known),
+        learn_words(run.references(), run.subwords().pieces, start.words() if start else None),
         run_provenance(run.folder, run.pretrained, run.origin.model if run.origin else None),
     )
     with written_aside(folder, flushed=True) as aside:
