@@ -1,5 +1,6 @@
 """The kinds of number in recipes and in `model.json`, and what a user is told of a wrong one."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
@@ -11,12 +12,13 @@ from latentmt.errors import LatentMTError
 
 T = TypeVar("T")
 _MOST = 1 << 16  # pieces are 16-bit numbers, and a sum of as many int8 products fits in 32 bits
+_LEAST = sys.float_info.min  # for gt=0 msgspec takes a denormal, which is 0 once training has flushed those
 
 Size = Annotated[int, Meta(gt=0, le=_MOST, description=f"a whole number above 0, up to {_MOST}")]
 Count = Annotated[int, Meta(gt=0, description="a whole number above 0")]
 Natural = Annotated[int, Meta(ge=0, description="a whole number, 0 or more")]
 Real = Annotated[float, Meta(ge=-_MOST, le=_MOST, description=f"a number within ±{_MOST}")]
-Positive = Annotated[float, Meta(gt=0, le=_MOST, description=f"a number above 0, up to {_MOST}")]
+Positive = Annotated[float, Meta(ge=_LEAST, le=_MOST, description=f"a number above 0, up to {_MOST}")]
 NonNegative = Annotated[float, Meta(ge=0, le=_MOST, description=f"a number, 0 or more, up to {_MOST}")]
 Share = Annotated[float, Meta(ge=0, le=1, description="a share from 0 to 1")]
 Dropout = Annotated[float, Meta(ge=0, lt=1, description="a share from 0 to under 1")]

@@ -42,6 +42,12 @@ def test_a_wrong_setting_is_named(key, value, message):
         load_recipe("small", {key: value})
 
 
+def test_zero_is_not_above_zero_once_training_has_flushed_denormals():
+    torch.set_flush_denormal(True)
+    with pytest.raises(LatentMTError, match="above 0"):
+        load_recipe("small", {"latent.upsampling": 0})
+
+
 def test_the_kl_budget_holds_and_then_falls():
     assert [kl_budget(progress, 0.5) for progress in (0, 0.5, 0.75, 1)] == [1, 1, 0.75, 0.5]
 
