@@ -54,15 +54,17 @@ INLINE void *take(Space *space, Index bytes) {
 
 INLINE float *take_floats(Space *space, Index count) { return take(space, count * (Index)sizeof(float)); }
 
-// Row r stands for lows[r] + steps[r] * its bytes. Those lie as [depth / PADDING][rows][PADDING], so that one
-// register addresses all the rows of a tile.
+// Row r stands for lows[r] + steps[r] * its bytes. Those lie as [depth / PADDING][rows][BLOCK], so that one
+// register addresses all the rows of a tile. A block is PADDING bytes, and then where its runs start, if any.
+enum { BLOCK = PADDING + (RUN_STEPS > 1 ? PADDING / RUN_STEPS : 0) };
+
 typedef struct {
     uint8_t *bytes;
     float *lows, *steps;
 } Quantised;
 
 INLINE Quantised take_quantised(Space *space, Index rows, Index depth) {
-    uint8_t *bytes = take(space, rows * depth);
+    uint8_t *bytes = take(space, rows * depth / PADDING * BLOCK);
     float *lows = take_floats(space, rows);
     return (Quantised){bytes, lows, take_floats(space, rows)};
 }

@@ -3,18 +3,23 @@
 // A panel holds PANEL columns: their weights as [depth / 4][PANEL][4], then each one's sum, scale and bias.
 #include "kernels.h"
 
-enum { PANEL = TILE_VECTORS * LANES, PANEL_STEP = 4 * PANEL };
+enum { PANEL = TILE_VECTORS * LANES, PANEL_STEP = 4 * PANEL, RUN_BYTES = RUN_STEPS * PANEL_STEP };
+enum { TOP_BYTE = 125 };  // all that isa/avx2.h has room for, and the others must give the same results
 
 Index packed_bytes(Index depth, Index count) { return padded(count) * (depth + 3 * (Index)sizeof(float)); }
 
 static Index panel_bytes(Index depth) { return packed_bytes(depth, PADDING) / (PADDING / PANEL); }
 
-static void sum_columns(const char *weights, Index depth, float *sums) {
+static void shift_and_sum_columns(char *weights, Index depth, float *sums) {
+    typedef uint8_t Bytes __attribute__((vector_size(sizeof(Ints))));
     for (Index v = 0; v < TILE_VECTORS; v++) {
-        Ints sum = {0};
-        for (Index k = 0; k < depth; k += 4)
-            sum = dot(sum, (Ints){0} + 0x01010101, (Ints)load(weights + k * PANEL + v * 4 * LANES));
-        store(sums + v * LANES, to_floats(sum));
+        Ints zero = {0}, sum = zero;
+        for (char *at = weights + v * 4 * LANES; at < weights + depth * PANEL; at += PANEL_STEP) {
+            Ints shifted = (Ints)((Bytes)load(at) + (uint8_t)WEIGHT_SHIFT);
+            if (WEIGHT_SHIFT != 0) store(at, (Floats)shifted);
+            sum += run_end(zero, dot(zero, zero + 0x01010101, shifted));
+        }
+        store(sums + v * LANES, to_floats(sum - (int32_t)(WEIGHT_SHIFT * depth)));
     }
 }
 
@@ -38,7 +43,7 @@ void pack(const Matrix *matrix, const Piece *chosen, Index count, char *panels) 
             scales[column] = is_real ? matrix->scales[row] : 0;
             biases[column] = is_real ? matrix->biases[row] : 0;
         }
-        sum_columns(panels, depth, sums);
+        shift_and_sum_columns(panels, depth, sums);
     }
 }
 
@@ -51,18 +56,20 @@ void quantise(const float *x, Index stride, Index rows, Index depth, Quantised o
             high = larger(high, larger(load(at), load(at + LANES)));
         }
         out.lows[row] = -largest(-low);
-        out.steps[row] = (largest(high) - out.lows[row]) * (1.0f / 255) + 1e-20f;
+        out.steps[row] = (largest(high) - out.lows[row]) * (1.0f / TOP_BYTE) + 1e-20f;
     }
     for (Index row = 0; row < rows; row++) {
         Floats low = all(out.lows[row]), scale = all(1 / out.steps[row]);
         const float *from = x + row * stride;
-        uint8_t *to = out.bytes + row * PADDING;
-        for (const float *end = from + depth; from < end; from += PADDING, to += rows * PADDING) {
+        uint8_t *to = out.bytes + row * BLOCK;
+        for (const float *end = from + depth; from < end; from += PADDING, to += rows * BLOCK) {
             UNROLLED for (int k = 0; k < PADDING; k += LANES) {
-                narrow(to + k, (Ints)fused(load(from + k) - low, scale, all(ROUNDER + BYTE_SHIFT)));
+                narrow(to + k, (Ints)fused(load(from + k) - low, scale, all(ROUNDER - BYTE_SHIFT)));
             }
         }
     }
+    for (Index block = 0; block < rows * depth / PADDING; block++)
+        write_run_starts(out.bytes + block * BLOCK);
 }
 
 typedef struct {
@@ -75,11 +82,29 @@ typedef struct {
     uintptr_t ahead, ahead_step;
 } Product;
 
+INLINE void add_run(Ints sums[][TILE_VECTORS], const uint8_t *x, int run, const char *weights,
+                    const int rows) {
+    Ints runs[TILE_ROWS][TILE_VECTORS];
+    UNROLLED for (int step = 0; step < RUN_STEPS; step++, weights += PANEL_STEP) {
+        UNROLLED for (int row = 0; row < rows; row++) {
+            int32_t four;
+            memcpy(&four, x + row * BLOCK + 4 * (run * RUN_STEPS + step), 4);
+            UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
+                Ints so_far = step ? runs[row][v] : run_start(sums[row][v], x + row * BLOCK, run);
+                runs[row][v] = dot(so_far, (Ints){0} + four, (Ints)load(weights + v * 4 * LANES));
+            }
+        }
+    }
+    UNROLLED for (int row = 0; row < rows; row++) {
+        UNROLLED for (int v = 0; v < TILE_VECTORS; v++) sums[row][v] = run_end(sums[row][v], runs[row][v]);
+    }
+}
+
 INLINE void tile(Product *product, Index first, const int rows) {
     const char *weights = product->panel, *end = weights + product->depth * PANEL;
     const float *column_sums = (const float *)end;
-    const uint8_t *x = product->x.bytes + first * PADDING;
-    Index x_step = product->rows * PADDING;
+    const uint8_t *x = product->x.bytes + first * BLOCK;
+    Index x_step = product->rows * BLOCK;
     uintptr_t ahead = product->ahead, ahead_step = product->ahead_step;
     Ints sums[TILE_ROWS][TILE_VECTORS];
     UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
@@ -87,18 +112,13 @@ INLINE void tile(Product *product, Index first, const int rows) {
         UNROLLED for (int row = 0; row < rows; row++) sums[row][v] = start;
     }
     for (; weights < end; x += x_step) {
-        _Pragma("GCC unroll 1") for (int k = 0; k < PADDING;
-                                     k += 4, weights += PANEL_STEP, ahead += ahead_step) {
-            UNROLLED for (int line = 0; line < PANEL_STEP; line += LINE) {
+        _Pragma("GCC unroll 1") for (int run = 0; run < PADDING / 4 / RUN_STEPS; run++) {
+            UNROLLED for (int line = 0; line < RUN_BYTES; line += LINE) {
                 __builtin_prefetch((const void *)(ahead + (uintptr_t)line), 0, 2);
             }
-            UNROLLED for (int row = 0; row < rows; row++) {
-                int32_t four;
-                memcpy(&four, x + row * PADDING + k, 4);
-                UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
-                    sums[row][v] = dot(sums[row][v], (Ints){0} + four, (Ints)load(weights + v * 4 * LANES));
-                }
-            }
+            add_run(sums, x, run, weights, rows);
+            weights += RUN_BYTES;
+            ahead += ahead_step;
         }
     }
     product->ahead = ahead;
@@ -126,7 +146,7 @@ static __attribute__((noinline)) void any_tile(Product *product, Index first, In
 void apply(const Linear *linear, Quantised x, Index rows, Ending ending, float *out) {
     Index tiles = (rows + TILE_ROWS - 1) / TILE_ROWS, bytes = panel_bytes(linear->depth);
     Index height = rows / tiles, taller = rows % tiles;  // tiles of like height, since a low one is slow
-    uintptr_t ahead_step = (uintptr_t)(4 * bytes / (linear->depth * tiles));
+    uintptr_t ahead_step = (uintptr_t)(4 * RUN_STEPS * bytes / (linear->depth * tiles));
     Product product = {linear->panels, x, out, rows, linear->depth, linear->columns, ending, 0, ahead_step};
     for (Index column = 0; column < linear->columns; column += PANEL) {
         product.ahead = (uintptr_t)product.panel + (uintptr_t)bytes;

@@ -5,7 +5,8 @@
 //   dot(sums, x, w)     adds to each lane the products of its four bytes: of x, and the signed ones of w
 //   narrow(out, v)      stores each lane's lowest byte
 //
-// and LANES, the tile of a product that fits its registers, and BYTE_SHIFT, which is 128 if x must be signed.
+// and LANES, the tile of a product that fits its registers, and BYTE_SHIFT, which is taken off x's bytes.
+// That must be even, so that ties round alike.
 #pragma once
 
 #include <math.h>
@@ -31,6 +32,14 @@
 #include "isa/avx2.h"
 #else
 #include "isa/neon.h"
+#endif
+
+// Only isa/avx2.h adds up a run of steps apart. Elsewhere `dot` goes straight on from the sums.
+#ifndef SHORT_RUNS
+enum { WEIGHT_SHIFT = 0, RUN_STEPS = 1 };
+INLINE Ints run_start(Ints sums, const uint8_t *block, int run) { return (void)block, (void)run, sums; }
+INLINE Ints run_end(Ints sums, Ints run) { return (void)sums, run; }
+INLINE void write_run_starts(uint8_t *block) { (void)block; }
 #endif
 
 // Adding 1.5 * 2^23 rounds a small float to a whole number, which its lowest bits then hold.
