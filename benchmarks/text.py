@@ -70,7 +70,7 @@ def hostile_row(translator: Translator, unit: str, length: int = 2_000_000) -> l
     """Both ways through the text layer, around a model that copies."""
 
     def handle(characters: int) -> None:
-        line = translator._default.prepared(unit * (characters // len(unit)))
+        (line,) = translator._default.prepared([unit * (characters // len(unit))])
         line.restore(line.sentences)
 
     tenth, whole = seconds(partial(handle, length // 10)), seconds(partial(handle, length))

@@ -9,6 +9,7 @@ from latentmt import Glossary, LatentMTError, Translator, translate_file
 from latentmt.backends.cache import Cache
 from latentmt.corpus import memory as memory_files
 from latentmt.text.passage import Markup, Role
+from latentmt.text.pipeline import TextPipeline
 from latentmt.translator import translate_passages
 from tests.inference.everyday import DOUBTFUL, PAIRS
 
@@ -260,3 +261,10 @@ def test_a_glossary_may_be_tbx(translator, tmp_path, root, concept, language, gr
 def test_a_glossary_may_be_a_catalogue(translator, tmp_path):
     (tmp_path / "terms.po").write_text('msgid "station"\nmsgstr "Haltepunkt"\n\nmsgid "where"\nmsgstr ""\n')
     assert translator.translate(EASY, glossary=tmp_path / "terms.po").endswith(" Haltepunkt?")
+
+
+@pytest.mark.parametrize("method", [Translator.translate, Translator.translate_detailed])
+def test_a_fault_in_preparing_a_line_is_not_taken_for_the_end_of_the_text(monkeypatch, method):
+    monkeypatch.setattr(TextPipeline, "prepare", lambda *_: next(iter(())))
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        method(Translator(), [EASY, HARD])

@@ -28,8 +28,9 @@ class Request:
     fallback: Route | None = None
     min_confidence: float = 0.0
 
-    def prepared(self, text: str | Passage) -> PreparedLine:
-        return self.route.pipeline.prepare(text, self.glossary, self.numbers, self.memory)
+    def prepared(self, texts: list[str] | list[Passage]) -> list[PreparedLine]:
+        # `map` would take a stray StopIteration for the end of the texts, and lose the rest in silence.
+        return [self.route.pipeline.prepare(text, self.glossary, self.numbers, self.memory) for text in texts]
 
 
 class Judged(NamedTuple):
@@ -59,13 +60,13 @@ def translated(request: Request, texts: list[str]) -> list[str]:
     """Each line's translation. Confidence is not worked out where nothing depends on it."""
     if request.fallback or request.memory:
         return [one.line.text(one.chosen) for one in finish(request, texts)]
-    route, lines = request.route, [*map(request.prepared, texts)]
+    route, lines = request.route, request.prepared(texts)
     found = iter(route.backend([one for line in lines for one in line.sentences]))
     return [line.text([_choice(route, one, next(found))[1:] for one in line.segments]) for line in lines]
 
 
 def finish(request: Request, texts: list[str] | list[Passage]) -> list[Finished]:
-    lines = list(map(request.prepared, texts))
+    lines = request.prepared(texts)
     judged = _judged(request.route, [segment for line in lines for segment in line.segments])
     finished = [Finished(line, [next(judged) for _ in line.segments]) for line in lines]
     if request.fallback is None:
