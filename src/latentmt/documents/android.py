@@ -18,7 +18,7 @@ CHARSET = xml_tree.CHARSET
 
 _LISTS = ("plurals", "string-array")
 _BLOCKS = ("br", "p", "div", "ul", "li")
-_QUOTED = re.compile(r'\s*"((?:[^"\\]|\\.)*+)"\s*', re.DOTALL)
+_QUOTED = re.compile(r'\s*"((?>[^"\\]|\\.)*+)"\s*', re.DOTALL)
 _SPACES = r"\s{2,}|[^\S ]"
 
 

@@ -13,7 +13,7 @@ from latentmt.text.passage import Part, Role
 
 _TextParts = Callable[[str], list[Part]]
 # A position or a voice holds for its own cue, wherever the words go.
-_FRAMED = re.compile(r"((?:\s|\{\\[^{}]*\}|<v[ .][^<>]*>)*)(.*?)((?<!\s)(?:\s|</v>)*+|)", re.DOTALL)
+_FRAMED = re.compile(r"((?:\s|\{\\[^{}]*\}|<v[ .][^<>]*>)*)(.*?)((?<!\s)(?>\s|</v>)*+|)", re.DOTALL)
 _TOKEN = re.compile(rf"({MARKUP.pattern}|[\[\]])")
 _TAG_NAME = re.compile(r"<(/?)([A-Za-z][\w-]*)")
 _CLAUSE_BONUS = 12  # characters; a cue should end with its clause even more than a line

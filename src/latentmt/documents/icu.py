@@ -16,7 +16,7 @@ MAX_DEPTH = 16
 _CHOICE = re.compile(r"\{\s*([\w.-]+)\s*,\s*(plural|selectordinal|select)\s*,\s*(offset:\s*\d+)?")
 _BRANCH = re.compile(r"\s*=?[\w.-]+\s*\{")
 _CHOICE_END = re.compile(r"\s*\}")
-_SPECIAL = re.compile(r"''|'[{}#](?:[^']|'')*+'|\{(?:[^{}]|\{[^{}]*\})*+\}|[{}#]")
+_SPECIAL = re.compile(r"''|'[{}#](?>[^']|'')*+'|\{(?>[^{}]|\{[^{}]*\})*+\}|[{}#]")
 _SENTENCE_GAP = re.compile(r"(?:(?<=\w{3}[.!?])|(?<=^[.!?]))( +)(?![a-z])")
 
 

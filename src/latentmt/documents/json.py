@@ -15,7 +15,7 @@ from latentmt.documents.updating import Entry, Outline
 from latentmt.files import MalformedError
 from latentmt.text.languages import same_language
 
-_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_STRING = r'"(?>[^"\\]++|\\.)*+"'
 _COMMENT = r"//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 _TOKEN = re.compile(rf"{_STRING}|[{{}}\[\]]|[^\s\"{{}}\[\]:,]+")
 _ESCAPES = re.compile(f"({ESCAPE})")

@@ -11,12 +11,12 @@ from latentmt.documents.updating import Entry, Outline
 from latentmt.text.passage import Part
 
 _CONTINUATION = r"\\(?:\r\n|\r|\n)[ \t\f]*"
-_GAP = rf"(?:[ \t\f]|{_CONTINUATION})*+"
+_GAP = rf"(?>[ \t\f]|{_CONTINUATION})*+"
 _ENTRY = re.compile(
     rf"""
-    (?<![^\r\n]) [ \t\f]*+ (?P<comments> (?: [#!] [^\r\n]*+ (?:\r\n|\r|\n)? [ \t\f]*+ )*+ )
-    (?P<key> (?: {_CONTINUATION} | \\. | [^\s:=\\] )*+ ) {_GAP} [:=]? {_GAP}
-    (?P<value> (?: {_CONTINUATION} | \\. | [^\r\n\\] )*+ )
+    (?<![^\r\n]) [ \t\f]*+ (?P<comments> (?> [#!] [^\r\n]*+ (?:\r\n|\r|\n)? [ \t\f]*+ )*+ )
+    (?P<key> (?> {_CONTINUATION} | \\. | [^\s:=\\] )*+ ) {_GAP} [:=]? {_GAP}
+    (?P<value> (?> {_CONTINUATION} | \\. | [^\r\n\\] )*+ )
     """,
     re.VERBOSE | re.ASCII,
 )

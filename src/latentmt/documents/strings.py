@@ -12,8 +12,8 @@ from latentmt.documents.messages import Value, translate_values
 from latentmt.documents.updating import Entry, Outline
 from latentmt.files import MalformedError
 
-_GAP = r"(?:\s++|//[^\r\n]*+|/\*[\s\S]*?\*/)*+"
-_QUOTED = r'(?:[^"\\]++|\\[\s\S])*+'
+_GAP = r"(?>\s++|//[^\r\n]*+|/\*[\s\S]*?\*/)*+"
+_QUOTED = r'(?>[^"\\]++|\\[\s\S])*+'
 _BARE = r"[\w$./:-]++"
 _ENTRY = re.compile(
     rf"""\s*+ (?P<comments>{_GAP}) (?P<key> "{_QUOTED}" | {_BARE} ) {_GAP}

@@ -16,10 +16,10 @@ MAX_DEPTH = 256
 CHARSET = Charset(r"""\A<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 REFERENCE = r"&#?[\w.-]+;"
 
-_START_TAG = re.compile(r"""<(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
+_START_TAG = re.compile(r"""<(?>[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
 _ATTRIBUTE = re.compile(r"""\s([^\s=]+)\s*=\s*("[^"]*"|'[^']*')""")
 _SECTION = re.compile(r"(<!\[CDATA\[.*?\]\]>|<!--.*?-->|<\?.*?\?>)", re.DOTALL)
-_ONLY_CDATA = re.compile(r"\s*<!\[CDATA\[((?:(?!\]\]>).)*+)\]\]>\s*", re.DOTALL)
+_ONLY_CDATA = re.compile(r"\s*<!\[CDATA\[((?>(?!\]\]>).)*+)\]\]>\s*", re.DOTALL)
 _REFERENCES = re.compile(f"({REFERENCE})")
 _FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PREDEFINED = {"&lt;", "&gt;", "&amp;", "&quot;", "&apos;"}

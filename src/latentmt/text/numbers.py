@@ -9,7 +9,7 @@ from latentmt.text.passage import Part
 from latentmt.text.syntax import FIGURES
 
 _GROUP_SPACES = " \xa0\u2009\u202f"
-_FIGURES = re.compile(rf"[.,]?\d++(?:[.,’{_GROUP_SPACES}]\d++)*+")
+_FIGURES = re.compile(rf"[.,]?\d++(?>[.,’{_GROUP_SPACES}]\d++)*+")
 _AMOUNT = re.compile(rf"{FIGURES}\D{{0,5}}|\s+")
 _NUMBERED = (
     r"(?i)v|ver|version|release|build|chapter|section|clause|article|figure|fig|table|step|kapitel|abschnitt"
@@ -23,7 +23,7 @@ class NumberLocaliser:
         decimal, group = _separators(source_language)
         new_decimal, new_group = _separators(target_language)
         groups = _GROUP_SPACES if group.isspace() else group + _GROUP_SPACES[1:]
-        self._well_formed = re.compile(rf"(?:[1-9]\d{{0,2}}(?:[{groups}]\d{{3}})++|\d*+)(?:[{decimal}]\d++)?")
+        self._well_formed = re.compile(rf"(?:[1-9]\d{{0,2}}(?>[{groups}]\d{{3}})++|\d*+)(?:[{decimal}]\d++)?")
         self._table = str.maketrans({decimal: new_decimal, **dict.fromkeys(groups, new_group)})
 
     def localise(self, parts: list[Part], word_before: str = "", is_name: bool = False) -> list[Part]:

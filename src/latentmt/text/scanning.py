@@ -24,20 +24,20 @@ _MASKS = {"end": END, "break": BREAK, "escape": BREAK}
 _ROLES = {Role.WORD: Kind.THING, Role.NUMBER: Kind.NUMBER}
 _QUOTES = "\"“”„«»'‘’‚‹›"
 _OPENERS, _CLOSERS = f"(¿¡{_QUOTES}", f".,;:!?){_QUOTES}։؟،؛۔।॥።"
-_LETTERS = rf"(?:[^\W\d_]|[{ACCENTS}{INVISIBLE}])++"
-_WORD = rf"{_LETTERS}(?:(?:['’´‐‑–-]|\.\.\.){_LETTERS})*+-?"
+_LETTERS = rf"(?>[^\W\d_]|[{ACCENTS}{INVISIBLE}])++"
+_WORD = rf"{_LETTERS}(?>(?:['’´‐‑–-]|\.\.\.){_LETTERS})*+-?"
 
 _PLAIN = re.compile(
-    r"(?:[A-Z]*+[a-zß-öø-ÿ]*+(?<=\w)(?:['-][a-z]++)*+(?:,? |[.?!]?\Z))++"
+    r"(?>[A-Z]*+[a-zß-öø-ÿ]*+(?<=\w)(?>['-][a-z]++)*+(?:,? |[.?!]?\Z))++"
 )  # only to save time
 _LISTED = re.compile("|".join(f"(?P<{family}>{pattern})" for family, pattern in LISTED.items()))
 _MAY_BE_LISTED = re.compile(r"[^\w\s.,?!'\"’-]|[\t_]|--")
-_TOKEN = re.compile(rf"(?:://[^\s—…\u3001-\u30ff\uff01-\uff9f]*+|[^\s—…{UNSPACED}])++")
-_LEADING = re.compile(rf"(?:[{_OPENERS}]|\.\.\.(?=\w)|(?<![^\s.?!]\s)[-–](?=[A-Z][a-z' ]))*+")
+_TOKEN = re.compile(rf"(?>://[^\s—…\u3001-\u30ff\uff01-\uff9f]*+|[^\s—…{UNSPACED}])++")
+_LEADING = re.compile(rf"(?>[{_OPENERS}]|\.\.\.(?=\w)|(?<![^\s.?!]\s)[-–](?=[A-Z][a-z' ]))*+")
 _ORDINARY = re.compile(rf"{_WORD}|[-–]|and/or|he/she|his/her")
-_INITIALS = re.compile(r"(?:[^\W\d_]\.){2,}+")
+_INITIALS = re.compile(r"(?>[^\W\d_]\.){2,}+")
 _AMONG_WORDS = re.compile(
-    rf"(?=.*?\w)(?:[{_OPENERS}]*+(?:{_WORD})?[{_CLOSERS}]*+[{_PLACEHOLDER}{_MARK}]++)++[{_OPENERS}]*+(?:{_WORD})?"
+    rf"(?=.*?\w)(?>[{_OPENERS}]*+(?:{_WORD})?[{_CLOSERS}]*+[{_PLACEHOLDER}{_MARK}]++)++[{_OPENERS}]*+(?:{_WORD})?"
 )
 # An inner capital marks an identifier, and two letters on a placeholder are an affix: "{0}px", "v{0}".
 _NOT_WORDS = re.compile(
@@ -46,11 +46,11 @@ _NOT_WORDS = re.compile(
 _ONLY_PUNCTUATION = re.compile(
     rf"[{_OPENERS}]*+(?:\.\.\.|[?!]{{1,3}}|\.?[,;:]?|[^ -~])[){_QUOTES}]*+[.,;:?!]?"
 )
-_COUNTED = re.compile(rf"({FIGURES})(?:st|nd|rd|th|(?<=\d{{3}}0)s|(?<=\d0)ern?|(?:-[^\W\d_A-Z]{{3,}}+)++)")
+_COUNTED = re.compile(rf"({FIGURES})(?:st|nd|rd|th|(?<=\d{{3}}0)s|(?<=\d0)ern?|(?>-[^\W\d_A-Z]{{3,}}+)++)")
 _UNIT = re.compile(UNIT)
 _PUNCTUATION = re.compile(r"[\"“”„«»()（）「」『』]|['‘’‚‹›](?:(?<!\w.)(?!s\b)|(?!\w))")
 _LINK = re.compile(r"\[[^\[\]]++\][(\[]")
-_WORD_AFTER = re.compile(r"[^\W_]++(?:['’-][^\W_]++)*+[.,:!?]{0,3}[\s*_\]]")
+_WORD_AFTER = re.compile(r"[^\W_]++(?>['’-][^\W_]++)*+[.,:!?]{0,3}[\s*_\]]")
 _WORD_BEFORE = re.compile(
     r"(?<![^\s*_\[])[^\W_]++(?:['’-][^\W_]++)?[.,:!?]{0,3}.(?:[^!-~]|[.,;:!?)\"'<*_])\Z"
 )

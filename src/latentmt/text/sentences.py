@@ -14,7 +14,7 @@ _BULLET = r"[-–—*+•◦‣▪·]|#{1,6}+|>++|\[[ xX]\]"
 _ENUMERATOR = (
     r"\d{1,3}(?:\.\d{1,2}){0,3}[.)]|\(?(?:[a-z]|[ivx]{2,4})\)|[A-Z]\)|[a-z]\.|\(\d{1,3}\)|\[\d{1,3}\]"
 )
-LIST_MARKS = re.compile(rf"(?:\s++|(?:{_BULLET}|{_ENUMERATOR})\s|[•・])*+")
+LIST_MARKS = re.compile(rf"(?>\s++|(?:{_BULLET}|{_ENUMERATOR})\s|[•・])*+")
 # sentencex reads past markup, and needs digits to recognise an ordinal such as "3. Mai".
 _FOR_SENTENCEX = str.maketrans(
     dict.fromkeys(symbols_of(*NUMBER_KINDS), "2") | dict.fromkeys(_MARKUP + "\n\r\x85\xa0\u2028\u2029", " ")

@@ -10,7 +10,7 @@ from latentmt.text.normalise import SPACED
 from latentmt.text.spans import BREAK, Item, Span
 from latentmt.text.symbols import CLOSES, OPENS, PAIR_KINDS, SYMBOL, SYMBOLS, Kind
 
-_SYMBOLS_IN_WORD = re.compile(rf"(?<!\w)\w++(?:[{SYMBOLS}]++\w++)++")
+_SYMBOLS_IN_WORD = re.compile(rf"(?<!\w)\w++(?>[{SYMBOLS}]++\w++)++")
 _SYMBOL_RUN = re.compile(f"[{SYMBOLS}]+")
 
 

@@ -20,7 +20,7 @@ _WORDLIKE = symbols_of(*NUMBER_KINDS) + symbol(Kind.THING, 0) + SIGN
 _MARK = symbol(Kind.MARK, 0)
 _INNER_MARKS = _MARK + BREAK
 _NEIGHBOURS = (
-    rf"[{_WORDLIKE}](?:[\s{_INNER_MARKS}]*+(?:[-–]\s*+)?[{_WORDLIKE}]|{_MARK})++"
+    rf"[{_WORDLIKE}](?>[\s{_INNER_MARKS}]*+(?:[-–]\s*+)?[{_WORDLIKE}]|{_MARK})++"
     rf"|[{_INNER_MARKS}]{{2,}}+|(?<=\s){_MARK}[{_WORDLIKE}]"
     rf"|[{OPENS}]\s*+[{_WORDLIKE}{TERM}{MARKS.replace(END, '')}]?\s*+[{CLOSES}]"
 )

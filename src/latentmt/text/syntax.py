@@ -11,28 +11,28 @@ _CURRENCIES = r"$¢£¥\u20a0-\u20bf"
 _PICTURE = r"[©®™\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]|[^\sA-Za-z](?=[\ufe0f\u20e3])"
 _ARGUMENT = r"(?:\d++\$|\([\w. -]*+\)|<(?!PRI)\w++>)"
 _FORMAT = r"[-+#',]*+[\d*]*+(?:\.[\d*]++)?(?:hh?|ll?|[Lqjzt])?"
-_BRACES = r"[$#%]?\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
+_BRACES = r"[$#%]?\{(?>[^{}]++|\{(?>[^{}]++|\{[^{}]*+\})*+\})*+\}"
 # These show where they end, so a word may touch them.
 _DELIMITED = (
-    rf"{_BRACES}|<%(?:[^%<]++|%(?!>)|<(?!%))*+%>|%(?<!\d%)"
+    rf"{_BRACES}|<%(?>[^%<]++|%(?!>)|<(?!%))*+%>|%(?<!\d%)"
     rf"(?:{_ARGUMENT}{_FORMAT}[A-Za-z@]|s(?=[A-Z][a-z])|{_FORMAT}(?:<PRI\w++>|[A-Za-z@](?![A-Za-z0-9_])))"
 )
 _TAG = (
-    r"""</?[A-Za-z][\w:.-]*+(?:\s++[\w:.@'-]++(?:\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]*+))?)*+\s*+/?>"""
+    r"""</?[A-Za-z][\w:.-]*+(?>\s++[\w:.@'-]++(?:\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]*+))?)*+\s*+/?>"""
     r"|</?\d[\d:.]*+ ?/?>"
     r"|\[/?(?:[biu]|url|color|size|quote)(?:=[^\[\]]*+)?\]"
 )
 _AT_START = r"""(?<![!#-&)+-=?-Z\\-~])"""  # no letter or sign before, though a quote or a tag may be
-_ARGUMENTS = r"\((?:[^()]++|\([^()]*+\))*+\)"
+_ARGUMENTS = r"\((?>[^()]++|\([^()]*+\))*+\)"
 
 # Of patterns that start at one place, the first wins.
 LISTED = {
     "end": r"\t|(?<!\S)(?:\||--)(?!\S)|(?<=[^\W\d_])(?:--(?![^\sA-Za-z\"”)])|—(?!\S))",
     "break": r"(?i:<br ?/?>)|&(?:nbsp|#160|#[xX][aA]0);",
     "mark": r"\{\\[^{}]*+\}|<[!?][^<>]*+>|\x1b\[[\d;]*+m|(?<!\S)(?:[:;]-?[()DP]|<3|:[a-z_]++:)(?![^\s.,!?])"
-    r"|(?<=[.,;:!?\"”])(?:\[\w{1,3}\])++(?![^\s.,])|\[\^\w++\]",
-    "picture": rf"(?:(?:{_PICTURE})[\u200d\u20e3\ufe0e\ufe0f\U000e0020-\U000e007f]*+)++",
-    "placeholder": rf"(?<!`)(?:```[^`]++```|``(?:[^`]++|`(?!`))++``|`[^`]++`)|{_DELIMITED}"
+    r"|(?<=[.,;:!?\"”])(?>\[\w{1,3}\])++(?![^\s.,])|\[\^\w++\]",
+    "picture": rf"(?>(?:{_PICTURE})[\u200d\u20e3\ufe0e\ufe0f\U000e0020-\U000e007f]*+)++",
+    "placeholder": rf"(?<!`)(?:```[^`]++```|``(?>[^`]++|`(?!`))++``|`[^`]++`)|{_DELIMITED}"
     r"|<(?:code|kbd|samp|tt|var)\b[^<>]*+>[^<]*+</\w++>"
     r"|(?<![^\s(])[A-Za-z](?= [=+<>*/^×≠≤≥] )|(?<= [=+<>*/^×≠≤≥] )[A-Za-z](?![\w'’])",
     "tag": _TAG,
@@ -43,7 +43,7 @@ LISTED = {
     "emphasis": rf"{_AT_START}(?:\*{{1,3}}+|~~|_)(?=[^\s*_~])|(?<=[^\s*_~])(?:\*{{1,3}}+|~~|_)(?![\w/*~])",
     "arguments": rf"(?<=[A-Za-z0-9_$]){_ARGUMENTS}|=\"[^\"=]*+\"",
 }
-FIGURES = rf"[-+−±~≈<>]?[{_CURRENCIES}]?[-−]?\.?\d++(?:[.,:/'’–-]\d++)*+"
+FIGURES = rf"[-+−±~≈<>]?[{_CURRENCIES}]?[-−]?\.?\d++(?>[.,:/'’–-]\d++)*+"
 # What follows a number and belongs to it: the half of the day, or a unit, which seldom has a vowel.
 UNIT = (
     r"(?<![\d:.])(?:0?\d|1[012])(?:[:.]\d\d)?\s++((?i:[ap]\.m\.|[ap]m\b))|(?<=[\d\ufffc])\s++(?!(?:Mrs?|Ms|Dr|St)\b)"
@@ -54,7 +54,7 @@ _KINDS = {
     Kind.YEAR: r"1[1-9]\d\d|20\d\d",
     Kind.TIME: r"\d\d?:\d\d(?::\d\d)?",
     Kind.NUMBER: rf"{FIGURES}(?:[eE][-+]?\d++|\D{{0,5}})|%{_ARGUMENT}?{_FORMAT}(?:[dfiun]|<PRI\w++>)(?:%%)?",
-    Kind.MARK: r"(?:[^\w{%]|_|%(?![^%]))++",
+    Kind.MARK: r"(?>[^\w{%]|_|%(?![^%]))++",
 }
 _KIND = re.compile("|".join(f"(?P<{kind.name}>{pattern})" for kind, pattern in _KINDS.items()))
 _PLACEHOLDER = rf"%%|{_DELIMITED}|{_TAG}|%(?<!\d%)\w++%?(?![\w(])|\$\w*+{_ARGUMENTS}|\$[A-Za-z_]\w*+"

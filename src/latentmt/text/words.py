@@ -12,10 +12,10 @@ from latentmt.text.symbols import MARKS, OPENS, SYMBOLS, Kind
 
 _ENDING = r"['’](?i:[sdm]|ll|re|ve)\b"
 _WORD = re.compile(
-    rf"(?P<stem>(?:{TYPED_WORD})(?:(?<=\w)(?!{_ENDING})['’][^\W\d_]++)*+)(?P<ending>{_ENDING}|)"
+    rf"(?P<stem>(?:{TYPED_WORD})(?>(?<=\w)(?!{_ENDING})['’][^\W\d_]++)*+)(?P<ending>{_ENDING}|)"
 )
 _SENTENCE_START = re.compile(rf"(?:^|[.?!:]\s|,\s(?=[{OPENS}]))[-–—¿¡.…\s{OPENS}{MARKS}]{{0,8}}\Z")
-_ACCESS_KEY = re.compile(r"([^\W\d_]*+)([_&])([^\W\d_]++(?:['’-][^\W\d_]++)*+)")
+_ACCESS_KEY = re.compile(r"([^\W\d_]*+)([_&])([^\W\d_]++(?>['’-][^\W\d_]++)*+)")
 _PLURAL = re.compile(r"([^\W\d_]{3,}+)\((e?s|r?en)\)")
 _SENTENCE_END = re.compile(r"(?<!\.)[.!](?!\.)")
 _CAPITALISE_NOUNS = ("de", "lb")

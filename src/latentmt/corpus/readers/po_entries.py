@@ -12,7 +12,7 @@ from latentmt.files import Charset, MalformedError
 CHARSET = Charset(r'(?im)^(?:msgstr )?"[^"]*?Content-Type:[^"]*?charset=(?!CHARSET)([\w.:-]+)')
 
 _KEYWORD = re.compile(r"msgctxt|msgid_plural|msgid|msgstr(?:\[\d{1,3}\])?")
-_STRING = re.compile(r"""\s*"((?:[^"\\]++|\\(?:[abfnrtv"\\0-3]|[4-7](?![0-7]{2})|x[0-9A-Fa-f]{2}))*+)\"""")
+_STRING = re.compile(r"""\s*"((?>[^"\\]++|\\(?:[abfnrtv"\\0-3]|[4-7](?![0-7]{2})|x[0-9A-Fa-f]{2}))*+)\"""")
 _STRINGS = re.compile(f"(?:{_STRING.pattern})*")
 _FIRST_KEYWORDS = ("msgctxt", "msgid")
 _FOLLOWERS = {
