@@ -11,12 +11,16 @@ _NEGATING = {
     "en": r"\b(?:not(?! only)|cannot|never|nothing|nobody|none|neither|no(?= \w|-one))\b|n't\b(?! \w+\?)",
     "de": r"\b(?:nicht(?! nur| wahr)|nichts|nie|niemals|niemand\w*|kein\w*|weder)\b",
 }
+_NO_NOUN = r"(?!(?<=[\w,] )(?-i:[A-ZÄÖÜ][a-zäöü]))"  # "Unfall", "Union" and "Carlos" stand for no "not"
 _ALSO_NEGATIVE = {
     "en": (
         r"\b(?:no|nor|without|hardly|un(?!der|til)\w{3,}|\w+less"
         r"|impossible|invalid|missing|(?:fail|lack)\w*)\b|n't\b"
     ),
-    "de": r"\b(?:nicht\w*|nein|nirgend\w+|ohne|erst|kaum|egal|un(?!ter|ser)\w{3,}|\w+los\w{0,2}|fehl\w+)\b",
+    "de": (
+        r"\b(?:nicht\w*|nein|nirgend\w+|ohne|erst|kaum|egal"
+        rf"|{_NO_NOUN}(?:un(?!te[rn]|ser|gefähr)\w{{3,}}|\w+los\w{{0,2}}|fehl\w+))\b"
+    ),
 }
 
 
