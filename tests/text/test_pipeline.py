@@ -5,6 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from latentmt.corpus.glossary import Glossary
+from latentmt.engines.folder import ModelFolder
+from latentmt.engines.protocol import Candidate
 from latentmt.errors import LatentMTError
 
 
@@ -133,3 +135,18 @@ def test_a_plain_sentence_imports_only_what_it_needs():
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout.split()
     assert b"latentmt.text.pipeline" in modules
     assert {b"babel", b"sentencex", b"latentmt.text.scanning"}.isdisjoint(modules)
+
+
+@pytest.mark.parametrize(
+    ("source", "first", "rank"),
+    [
+        ("Print", "Drucken drucken", 1),
+        ("It is very very cold.", "Es ist sehr sehr kalt.", 0),
+        ("Those who know the way.", "Die, die die Straße kennen.", 0),
+    ],
+)
+def test_a_word_that_only_the_translation_doubles_is_a_fault(source, first, rank):
+    pipeline = ModelFolder().pipeline()
+    (segment,) = pipeline.prepare(source).segments
+    candidates = [Candidate(pipeline.vocabulary.encode(text)) for text in (first, "Drucken")]
+    assert segment.choose(candidates)[0] == rank

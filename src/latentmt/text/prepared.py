@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Origin = Literal["model", "fallback", "memory"]
 # Words and no more: nothing to place, to pair or to remove.
 _BARE = re.compile(rf"(?=.*?[^\W_])[^{SYMBOLS}\"()<>\[\]{{}}「」『』（）]+")
+# One pass can splice two wordings, as in "Speichern speichern". Shorter words do repeat: "die die".
+_STUTTER = re.compile(r"\b(\w{4,}+) \1\b", re.IGNORECASE)
 _LOST_NEGATION_FAULTS = 3  # it cannot be repaired, as the others can
 
 
@@ -79,6 +81,8 @@ class Segment:
         if self.capitals:
             text = text.upper()
         output = self._placed(text)
+        if _STUTTER.search(text) and not _STUTTER.search(self.vocabulary.decode(self.pieces)):
+            output.faults += 1
         if self.negated and self.negated.is_lost(text):
             output.faults += _LOST_NEGATION_FAULTS
             output.lost_negation = True
