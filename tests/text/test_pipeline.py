@@ -5,7 +5,6 @@ from types import SimpleNamespace
 import pytest
 
 from latentmt.corpus.glossary import Glossary
-from latentmt.engines.folder import ModelFolder
 from latentmt.engines.protocol import Candidate
 from latentmt.errors import LatentMTError
 
@@ -145,8 +144,7 @@ def test_a_plain_sentence_imports_only_what_it_needs():
         ("Those who know the way.", "Die, die die Straße kennen.", 0),
     ],
 )
-def test_a_word_that_only_the_translation_doubles_is_a_fault(source, first, rank):
-    pipeline = ModelFolder().pipeline()
-    (segment,) = pipeline.prepare(source).segments
-    candidates = [Candidate(pipeline.vocabulary.encode(text)) for text in (first, "Drucken")]
+def test_a_word_that_only_the_translation_doubles_is_a_fault(model, source, first, rank):
+    (segment,) = model.prepare(source).segments
+    candidates = [Candidate(model.pieces(text)) for text in (first, "Drucken")]
     assert segment.choose(candidates)[0] == rank
