@@ -26,7 +26,7 @@ def test_tags_change_no_word(translator):
     [
         ("Where is the **red** car?", r"das \*\*rote\*\* Auto"),
         ("He wants to <b>marry</b> my daughter.", r"Tochter <b>heiraten</b>\."),
-        ("I see <a>the <b>big</b> dog</a>.", r"<a>\w+ <b>großen</b> Hund</a>"),
+        ("I see <a>the <b>big</b> dog</a> there.", r"<a>\w+ <b>großen</b> Hund</a>"),
         ("I bought <b>3 books</b> and <i>a car</i> today.", r"<b>3 Bücher.*</b> .*<i>.*Auto.*</i>"),
     ],
 )

@@ -98,9 +98,9 @@ class ModelFolder:
         subwords = self.subwords()
         lexicon = Lexicon(self.file("casing.txt"), subwords, description.source_language)
         limit, needs_stops = description.max_pieces, description.needs_stops
-        return TextPipeline(subwords, lexicon, *languages, limit, self._translations, needs_stops)
+        return TextPipeline(subwords, lexicon, *languages, limit, self.translations, needs_stops)
 
-    def _translations(self, piece: int) -> list[int]:
+    def translations(self, piece: int) -> list[int]:
         return self.shortlist.per_piece[piece].tolist()
 
     @lazy

@@ -11,6 +11,7 @@ from latentmt.text.subwords import Vocabulary
 Translations = Callable[[int], Sequence[int]]  # a source piece itself, then its likeliest translations
 _RANK_DECAY = 0.3
 _PLACE_WEIGHT = 0.5  # decides for the words that have no listed translation, such as the commonest
+_RIVAL_WEIGHT = 0.5  # a source word that has found its translation does not take the neighbours too
 
 
 class Projector:
@@ -19,19 +20,22 @@ class Projector:
 
     def links(self, source: list[str], target: list[str]) -> list[list[float]]:
         """How strongly each target word belongs to each source word."""
-        encode, pieces = self._vocabulary.encode, self._vocabulary.pieces
-        listed = list(zip(map(self._listed, source), _places(source), strict=True))
-        links = []
-        for word, place in zip(target, _places(target), strict=True):
-            own = [(piece, len(pieces[piece]) / (len(word) + 1)) for piece in encode(word)]
-            links.append(
-                [
-                    sum(share * weights.get(piece, 0) for piece, share in own)
-                    - _PLACE_WEIGHT * abs(place - other)
-                    for weights, other in listed
-                ]
-            )
-        return links
+        listed, places = list(map(self._listed, source)), _places(source)
+        matches = [self._matches(word, listed) for word in target]
+        best_matches = [max(column) for column in zip(*matches, strict=True)]
+        return [
+            [
+                match - _RIVAL_WEIGHT * (best - match) - _PLACE_WEIGHT * abs(place - other)
+                for match, best, other in zip(row, best_matches, places, strict=True)
+            ]
+            for row, place in zip(matches, _places(target), strict=True)
+        ]
+
+    def _matches(self, word: str, listed: list[dict[int, float]]) -> list[float]:
+        """How much of a target word each source word lists."""
+        pieces = self._vocabulary.pieces
+        own = [(piece, len(pieces[piece]) / (len(word) + 1)) for piece in self._vocabulary.encode(word)]
+        return [sum(share * weights.get(piece, 0) for piece, share in own) for weights in listed]
 
     def _listed(self, word: str) -> dict[int, float]:
         weights: dict[int, float] = {}
