@@ -18,7 +18,7 @@ from latentmt.models.latent import LatentModel
 from latentmt.models.transformer import Transformer
 from latentmt.training.checkpoints import Progress
 from latentmt.training.loop import Trainer
-from latentmt.training.machine import Machine
+from latentmt.training.machine import Machine, denormals_flushed
 from latentmt.training.objectives import EvidenceLowerBound, NextPiece
 from latentmt.training.recipe import load_recipe
 
@@ -41,6 +41,7 @@ def measure(trainer: Trainer, steps: int) -> tuple[float, float, float]:
     )
 
 
+@denormals_flushed()
 def main(run: str, recipe_name: str = "small", steps: str = "15") -> None:
     recipe = load_recipe(recipe_name, {})
     machine, store, rows = Machine("cpu", recipe.precision), TokenStore(Path(run) / "corpus" / "pairs"), []

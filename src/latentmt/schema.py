@@ -12,7 +12,7 @@ from latentmt.errors import LatentMTError
 
 T = TypeVar("T")
 _MOST = 1 << 16  # pieces are 16-bit numbers, and a sum of as many int8 products fits in 32 bits
-_LEAST = sys.float_info.min  # for gt=0 msgspec takes a denormal, which is 0 once training has flushed those
+_LEAST = sys.float_info.min  # for gt=0 msgspec takes a denormal, which is 0 in a thread that flushes those
 
 Size = Annotated[int, Meta(gt=0, le=_MOST, description=f"a whole number above 0, up to {_MOST}")]
 Count = Annotated[int, Meta(gt=0, description="a whole number above 0")]

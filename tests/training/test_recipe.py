@@ -5,6 +5,7 @@ import torch
 
 import latentmt
 from latentmt import LatentMTError
+from latentmt.training.machine import denormals_flushed
 from latentmt.training.muon import orthogonalised
 from latentmt.training.objectives import kl_budget
 from latentmt.training.recipe import load_recipe
@@ -42,9 +43,8 @@ def test_a_wrong_setting_is_named(key, value, message):
         load_recipe("small", {key: value})
 
 
-def test_zero_is_not_above_zero_once_training_has_flushed_denormals():
-    torch.set_flush_denormal(True)
-    with pytest.raises(LatentMTError, match="above 0"):
+def test_zero_is_not_above_zero_where_denormals_are_flushed():
+    with denormals_flushed(), pytest.raises(LatentMTError, match="above 0"):
         load_recipe("small", {"latent.upsampling": 0})
 
 

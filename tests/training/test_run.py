@@ -147,6 +147,11 @@ def test_a_prepared_run_goes_on_without_its_text_or_the_libraries_that_read_it(c
     assert Translator(tmp_path).target_language == "xx"
 
 
+def test_a_run_leaves_its_callers_arithmetic_as_it_was(train_toy, tmp_path):
+    train_toy(tmp_path, QUICK, until="corpus")
+    assert sys.float_info.min / 2 > 0
+
+
 def test_a_missing_corpus_or_stage_is_named(train_toy, tmp_path):
     with pytest.raises(LatentMTError, match="Give the text with --train"):
         latentmt.train([], tmp_path, "en", "xx")

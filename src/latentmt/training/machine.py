@@ -5,7 +5,9 @@ import ctypes
 import gc
 import os
 import platform
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from importlib import import_module
 from typing import Any, TypeVar, cast
@@ -76,6 +78,17 @@ class Machine:
         return cast(T, outcome[0])
 
 
+@contextmanager
+def denormals_flushed() -> Iterator[None]:
+    """They are slow, and training makes many. The caller's own arithmetic may need them afterwards."""
+    were_flushed = sys.float_info.min / 2 == 0
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(were_flushed)
+
+
 def _own_gpu() -> torch.device:
     index, count = int(os.environ.get("LOCAL_RANK", torch.cuda.current_device())), torch.cuda.device_count()
     if index >= count:
@@ -110,7 +123,6 @@ def _has_bfloat16(device: str) -> bool:
 
 
 def _tune_cpu() -> None:
-    torch.set_flush_denormal(True)
     # The matrix library compiles a kernel for each shape, and batches come in thousands of shapes.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16384")
     if platform.libc_ver()[0] == "glibc":

@@ -15,7 +15,7 @@ from latentmt.text.languages import same_language
 from latentmt.training.context import Run
 from latentmt.training.data import Data
 from latentmt.training.export.comparison import report
-from latentmt.training.machine import Machine
+from latentmt.training.machine import Machine, denormals_flushed
 from latentmt.training.origin import Origin, adapting_settings, initial_model, is_ours, reused_teacher
 from latentmt.training.plan import planned_stages, weighed_by_steps
 from latentmt.training.recipe import load_recipe
@@ -56,7 +56,7 @@ def run_training(
     stages = planned_stages(Run(folder, recipe, training, validation, machine, origin, pretrained))
     if until not in [None, *(names := [stage.name for stage in stages])]:
         raise LatentMTError(f"This run has no stage {until!r}. It has: {', '.join(names)}.")
-    with ExitStack() as held:
+    with denormals_flushed(), ExitStack() as held:
         machine.agreed(lambda: held.enter_context(_claimed(folder)))
         pending = machine.agreed(lambda: pending_stages(folder, stages))
         if machine.is_writer:
