@@ -148,3 +148,18 @@ def test_a_word_that_only_the_translation_doubles_is_a_fault(model, source, firs
     (segment,) = model.prepare(source).segments
     candidates = [Candidate(model.pieces(text)) for text in (first, "Drucken")]
     assert segment.choose(candidates)[0] == rank
+
+
+@pytest.mark.parametrize(
+    ("source", "texts", "rank"),
+    [
+        ("Please wait here.", ["Bitte warte bitte hier.", "Bitte warte da.", "Bitte warte hier."], 2),
+        ("Please wait here.", ["Bitte warte bitte hier.", "Warte bitte hier."], 1),
+        ("Please wait here.", ["Bitte warte bitte hier.", "Bitte warte bitten hier."], 0),
+        ("Please wait, please.", ["Bitte warte bitte.", "Bitte warte."], 0),
+        ("A dog and a cat.", ["Ein Hund und ein Kater.", "Ein Hund und Kater."], 0),
+    ],
+)
+def test_a_runner_up_that_only_leaves_out_a_repeated_word_is_chosen(model, source, texts, rank):
+    (segment,) = model.prepare(source).segments
+    assert segment.choose([Candidate(model.pieces(text)) for text in texts])[0] == rank

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from latentmt.text.negation import Wanted
 from latentmt.text.passage import Part, Verbatim
+from latentmt.text.repeats import repeats_a_word, stutters, without_an_echo, words_of
 from latentmt.text.subwords import Vocabulary
 from latentmt.text.symbols import SYMBOLS
 
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
 Origin = Literal["model", "fallback", "memory"]
 # Words and no more: nothing to place, to pair or to remove.
 _BARE = re.compile(rf"(?=.*?[^\W_])[^{SYMBOLS}\"()<>\[\]{{}}「」『』（）]+")
-# One pass can splice two wordings, as in "Speichern speichern". Shorter words do repeat: "die die".
-_STUTTER = re.compile(r"\b(\w{4,}+) \1\b", re.IGNORECASE)
 _LOST_NEGATION_FAULTS = 3  # it cannot be repaired, as the others can
 
 
@@ -62,15 +61,23 @@ class Segment:
 
     def choose(self, candidates: Iterable[Candidate]) -> tuple[int, Output]:
         """The rank and the output of the first candidate with no fault, or else of that with the fewest."""
-        best = None
-        for rank, candidate in enumerate(candidates):
-            output = self.output(candidate.pieces)
+        best, outputs = None, enumerate(self.output(candidate.pieces) for candidate in candidates)
+        for rank, output in outputs:
+            if not output.faults:
+                return self._without_echo(output, outputs) or (rank, output)
             if best is None or output.faults < best[1].faults:
                 best = rank, output
-            if not output.faults:
-                break
         assert best is not None
         return best
+
+    def _without_echo(self, chosen: Output, later: Iterable[tuple[int, Output]]) -> tuple[int, Output] | None:
+        """A runner-up that only leaves out a repeated word. Others avoid the repeat by a wrong ending."""
+        shorter = without_an_echo(written(chosen.items))
+        if shorter and not repeats_a_word(self.vocabulary.decode(self.pieces)):
+            for rank, output in later:
+                if not output.faults and words_of(written(output.items)) in shorter:
+                    return rank, output
+        return None
 
     def output(self, pieces: Sequence[int]) -> Output:
         if self.recalled is not None:
@@ -81,7 +88,7 @@ class Segment:
         if self.capitals:
             text = text.upper()
         output = self._placed(text)
-        if _STUTTER.search(text) and not _STUTTER.search(self.vocabulary.decode(self.pieces)):
+        if stutters(text) and not stutters(self.vocabulary.decode(self.pieces)):
             output.faults += 1
         if self.negated and self.negated.is_lost(text):
             output.faults += _LOST_NEGATION_FAULTS
