@@ -2,11 +2,13 @@ import json
 import random
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
 from latentmt.architecture import LatentLayout
+from latentmt.corpus.alignment import learn_lexicon
 from latentmt.corpus.batches import Batches
 from latentmt.corpus.cleaning import clean_pairs
 from latentmt.corpus.prepare import CorpusSettings, prepare_corpus
@@ -118,6 +120,22 @@ def test_the_shortlist_offers_each_piece_itself_and_its_translation(tmp_path):
     )
     assert shortlist.common[-1] == 99
     assert shortlist.per_piece[50:70].tolist() == [[k, k + 20] for k in range(50, 70)]
+
+
+def test_the_shortlist_knows_the_rare_words_of_a_corpus_too_large_to_align(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "latentmt.training.export.shortlist.learn_lexicon", partial(learn_lexicon, max_links=100)
+    )
+    pairs = [([50], [99, 70])] * 2000 + [([51 + k], [99, 71 + k]) for k in range(10)]
+    rows = learn_shortlist(stored(tmp_path, pairs), 100, 1, 12).per_piece
+    assert rows[50:61, 1].tolist() == list(range(70, 81))
+
+
+def test_the_shortlist_of_a_small_corpus_offers_more_than_that_corpus_needs(tmp_path):
+    # Its neighbour brings all that a pair needs, but new text may have 50 without it.
+    pairs = [([50, 51 + k], [99, 70 + k]) for k in range(11)]
+    rows = learn_shortlist(stored(tmp_path, pairs), 100, 1, 12).per_piece
+    assert sorted(rows[50]) == [50, *range(70, 81)]
 
 
 @pytest.mark.parametrize(

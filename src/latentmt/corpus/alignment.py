@@ -29,6 +29,8 @@ def learn_lexicon(pairs: Iterable[Pair], max_links: int = MAX_LINKS) -> Lexicon:
         total += len(links[-1])
         if total > max_links:
             break
+    if not links:
+        return Lexicon(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
     keys, entries = np.unique(np.concatenate(links), return_inverse=True)
     sources, targets = keys >> 32, keys & 0xFFFFFFFF
     # A group is one target token's links to all the tokens of its source.
