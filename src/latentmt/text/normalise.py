@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from latentmt.text.symbols import SYMBOLS
+
 # Scripts that put no spaces between words (Thai, Lao, Myanmar, Khmer, kana, Han), with their punctuation,
 # and Hangul, whose particles touch the word before.
 UNSPACED = (
@@ -29,14 +31,15 @@ _CONTROLS = r"\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff"
 _ODD = rf"[{''.join(_PLAIN_FORMS)}{INVISIBLE}{_CONTROLS}](?<![\u0600-\u0dff][\u200c\u200d])"
 # NFC is quadratic in a run of accents, so it gets bounded stretches that end with their last accent.
 _STRETCH = r"(?s).{1,256}[\W\u1160-\u11ff]{0,32}"
+_NORMAL = re.compile(rf"[ -~À-ſ{SYMBOLS}]*+")  # only to save time
 
 
 def normalise(text: str) -> str:
     """Remove the differences of typography that do not change what a text says."""
-    if not (text.isascii() and text.isprintable()):
-        stretches = re.findall(_STRETCH, re.sub(_ODD, lambda odd: _PLAIN_FORMS.get(odd[0], ""), text))
-        text = "".join([unicodedata.normalize("NFC", stretch) for stretch in stretches])
-    return " ".join(text.split()) if "  " in text or not text.isprintable() else text.strip()
+    if "  " not in text and _NORMAL.fullmatch(text):
+        return text.strip()
+    stretches = re.findall(_STRETCH, re.sub(_ODD, lambda odd: _PLAIN_FORMS.get(odd[0], ""), text))
+    return " ".join("".join([unicodedata.normalize("NFC", stretch) for stretch in stretches]).split())
 
 
 def one_line(text: str) -> str:

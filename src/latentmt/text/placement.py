@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from latentmt.text.normalise import normalise
 from latentmt.text.projection import Projector, best_run
@@ -15,10 +15,13 @@ from latentmt.text.symbols import CLOSES, NUMBER_KINDS, OPENS, PAIR_KINDS, SYMBO
 _PUNCTUATION = ".,;:!?¿¡。、，！？"
 _BRACKETS = "“”()"  # as the model's quotation marks and brackets are read, whichever it wrote
 _PLACED = SYMBOLS + _BRACKETS + "<>[]{}"
-_AS_BRACKETS = str.maketrans('"「『」』（）', "”““””()")
-_OPENING_QUOTE = re.compile(rf'(?<![^\s(:{OPENS}])"(?![\s.,;:!?]|$)')
-_TOKEN = re.compile(rf"[^ {re.escape(_PUNCTUATION + _PLACED)}]+|.", re.DOTALL)
-_SPACE_INSIDE_PAIRS = re.compile(rf"(?<![{OPENS}])([{OPENS}]++) | ([{CLOSES}]++)")
+_AS_BRACKETS = dict(zip('"「『」』（）', "”““””()", strict=True))
+_OTHER_BRACKET = re.compile(f"[{''.join(_AS_BRACKETS)}]")
+_OPENING_QUOTE = re.compile(rf'"(?<![^\s(:{OPENS}].)(?![\s.,;:!?]|$)')
+_WORD = rf"[^ {re.escape(_PUNCTUATION + _PLACED)}]++"
+_TOKEN = re.compile(rf"{_WORD}|.", re.DOTALL)
+_RUN = re.compile(rf"{_WORD}(?>[{_PUNCTUATION}]?+ ?+{_WORD})*+|.", re.DOTALL)
+_SPACE_INSIDE_PAIRS = re.compile(rf"([{OPENS}](?<![{OPENS}].)[{OPENS}]*+) | ([{CLOSES}]++)")
 _SAME_ROLES = [symbols_of(*NUMBER_KINDS), *(symbols_of(kind) for kind in Kind if kind not in NUMBER_KINDS)]
 
 
@@ -58,25 +61,30 @@ class Slots(list[Slot]):
             self.append(Slot(span, symbol, found.start() / max(1, len(text) - 1), before, after))
         text = SYMBOL.sub(lambda _: shown.pop(0), text)
         self.shown = normalise(text)
+        self.spans = sum(slot.symbol in SYMBOLS for slot in self)
+        self.words: list[str] = []
+        self.hidden: dict[Slot, range] = {}  # the words that each hidden opening encloses
+        if hidden:
+            self._find_enclosed(text, hidden, dict(zip(sentence.spans, places, strict=True)))
+
+    def _find_enclosed(self, shown: str, hidden: set[Span], place_of: dict[Span, int]) -> None:
         words = [
-            word for word in _TOKEN.finditer(text) if word[0] in SYMBOLS or any(map(str.isalnum, word[0]))
+            word for word in _TOKEN.finditer(shown) if word[0] in SYMBOLS or any(map(str.isalnum, word[0]))
         ]
         self.words = [word[0] for word in words]
-        self.hidden: dict[Slot, range] = {}  # the words that each hidden opening encloses
-        place_of = dict(zip(sentence.spans, places, strict=True))
         for slot in self:
             if slot.span in hidden and slot.span.kind is Kind.OPEN and slot.span.partner:
                 first = sum(word.end() <= place_of[slot.span] for word in words)
                 self.hidden[slot] = range(
                     first, sum(word.start() < place_of[slot.span.partner] for word in words)
                 )
-        self.spans = sum(slot.symbol in SYMBOLS for slot in self)
 
 
 def place(output: str, slots: Slots | None, subwords: Vocabulary) -> tuple[list[Item], int, int]:
     """The output with each span in it once; its faults; and how many slots took a repair."""
     every: list[Slot] = slots or []
-    output = _OPENING_QUOTE.sub("“", free_words(output, every, subwords.encode)).translate(_AS_BRACKETS)
+    output = _OPENING_QUOTE.sub("“", free_words(output, every, subwords.encode))
+    output = _OTHER_BRACKET.sub(lambda bracket: _AS_BRACKETS[bracket[0]], output)
     hidden = {span for slot in (slots.hidden if slots else ()) for span in (slot.span, slot.span.partner)}
     tokens, repaired, spare = _match_symbols(output, [slot for slot in every if slot.span not in hidden])
     projected = _project(tokens, slots) if slots and slots.hidden else set()
@@ -91,8 +99,14 @@ def place(output: str, slots: Slots | None, subwords: Vocabulary) -> tuple[list[
     return render(tokens), len(repaired) + len(spare), min(of_slots, slots.spans if slots else 0)
 
 
+def _split_runs(tokens: list[Token]) -> None:
+    """Words stay in runs until a slot must go between them, which most sentences never need."""
+    tokens[:] = [part for one in tokens for part in (_TOKEN.findall(one) if isinstance(one, str) else [one])]
+
+
 def _project(tokens: list[Token], slots: Slots) -> set[Slot]:
     """Put the hidden pairs around their words' translations, each within its parent. Returns those it put."""
+    _split_runs(tokens)
     at_word = [at for at, token in enumerate(tokens) if _is_word(token) and _shown(token).strip("-–—…")]
     if not (at_word and slots.projector):
         return set()
@@ -141,7 +155,7 @@ def _match_symbols(output: str, slots: list[Slot]) -> tuple[list[Token], set[Slo
             waiting.remove(fitting[0])
         return next(iter(fitting), None)
 
-    matched = [(one[0] in _PLACED and take(one[0], one.start())) or one[0] for one in _TOKEN.finditer(output)]
+    matched = [(one[0] in _PLACED and take(one[0], one.start())) or one[0] for one in _RUN.finditer(output)]
     tokens: list[Token] = []
     stand_ins, spare = set(), []
     for token, following in zip(matched, [*matched[1:], " "], strict=True):
@@ -159,6 +173,7 @@ def _match_symbols(output: str, slots: list[Slot]) -> tuple[list[Token], set[Slo
 
 def _insert(tokens: list[Token], slot: Slot) -> None:
     """Put a dropped slot between words, as far along as it was in the source."""
+    _split_runs(tokens)
     offsets = [0, *accumulate(len(token) if isinstance(token, str) else 1 for token in tokens)]
     wanted = slot.place * offsets[-1]
     for index, token in enumerate(tokens):
@@ -221,20 +236,21 @@ def _nesting(spans: list[Span]) -> object:
 
 def _fill_empty_pairs(tokens: list[Token]) -> set[Slot]:
     """Stretch a pair that holds nothing over the word beside it. Returns the openings of those pairs."""
-    moved = set()
-    for opening in [token for token in tokens if isinstance(token, Slot) and token.span.kind is Kind.OPEN]:
+    empty = [
+        one
+        for one, following in pairwise([token for token in tokens if token != " "])
+        if isinstance(one, Slot) and isinstance(following, Slot)
+        if one.span.kind is Kind.OPEN and one.span.partner is following.span
+    ]
+    for opening in empty:
+        _split_runs(tokens)
         start = tokens.index(opening)
-        end = _beyond_spaces(tokens, start, 1)
-        closing = tokens[end] if end < len(tokens) else None
-        if not (isinstance(closing, Slot) and closing.span is opening.span.partner):
-            continue
-        for index, step in ((end, 1), (start, -1)):
+        for index, step in ((_beyond_spaces(tokens, start, 1), 1), (start, -1)):
             word = _beyond_spaces(tokens, index, step)
             if 0 <= word < len(tokens) and isinstance(tokens[word], str) and _is_word(tokens[word]):
                 tokens.insert(word, tokens.pop(index))
                 break
-        moved.add(opening)
-    return moved
+    return set(empty)
 
 
 def _beyond_spaces(tokens: list[Token], index: int, step: int) -> int:

@@ -61,28 +61,32 @@ class Segment:
 
     def choose(self, candidates: Iterable[Candidate]) -> tuple[int, Output]:
         """The rank and the output of the first candidate with no fault, or else of that with the fewest."""
-        best, outputs = None, enumerate(self.output(candidate.pieces) for candidate in candidates)
-        for rank, output in outputs:
+        best, texts = None, enumerate(self.vocabulary.decode(list(one.pieces)) for one in candidates)
+        for rank, text in texts:
+            output = self._checked(text)
             if not output.faults:
-                return self._without_echo(output, outputs) or (rank, output)
+                return self._without_echo(text, texts) or (rank, output)
             if best is None or output.faults < best[1].faults:
                 best = rank, output
         assert best is not None
         return best
 
-    def _without_echo(self, chosen: Output, later: Iterable[tuple[int, Output]]) -> tuple[int, Output] | None:
+    def _without_echo(self, chosen: str, later: Iterable[tuple[int, str]]) -> tuple[int, Output] | None:
         """A runner-up that only leaves out a repeated word. Others avoid the repeat by a wrong ending."""
-        shorter = without_an_echo(written(chosen.items))
+        shorter = without_an_echo(chosen)
         if shorter and not repeats_a_word(self.vocabulary.decode(self.pieces)):
-            for rank, output in later:
-                if not output.faults and words_of(written(output.items)) in shorter:
+            for rank, text in later:
+                if words_of(text) in shorter and not (output := self._checked(text)).faults:
                     return rank, output
         return None
 
     def output(self, pieces: Sequence[int]) -> Output:
         if self.recalled is not None:
             return Output(self.recalled)
-        text = self.vocabulary.decode(list(pieces)).strip()
+        return self._checked(self.vocabulary.decode(list(pieces)))
+
+    def _checked(self, text: str) -> Output:
+        text = text.strip()
         if self.last_character not in ".?!":
             text = _without_added_stop(text, self.last_character)
         if self.capitals:

@@ -2,8 +2,10 @@
 
 import re
 
+from latentmt.text.symbols import SYMBOLS
+
 _STUTTER = re.compile(r"\b(\w{4,}+) \1\b", re.IGNORECASE)  # shorter words do repeat: "die die"
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(rf"\w+|[{SYMBOLS}]")
 _ECHO_LETTERS, _SOURCE_LETTERS = 5, 4  # the source may repeat a shorter word: "rain" gives "Regen"
 
 

@@ -11,6 +11,7 @@ from latentmt.text.spans import BREAK, Item, Span
 from latentmt.text.symbols import CLOSES, OPENS, PAIR_KINDS, SYMBOL, SYMBOLS, Kind
 
 _SYMBOLS_IN_WORD = re.compile(rf"(?<!\w)\w++(?>[{SYMBOLS}]++\w++)++")
+_SYMBOL_AFTER_LETTER = re.compile(rf"[{SYMBOLS}](?<=\w.)")
 _SYMBOL_RUN = re.compile(f"[{SYMBOLS}]+")
 
 
@@ -25,7 +26,7 @@ class Slot:
     after: str
 
 
-Token = str | Slot  # a word, a space, a punctuation mark or a slot
+Token = str | Slot  # a word or a run of them, a space, a punctuation mark or a slot
 
 
 @cache
@@ -39,6 +40,8 @@ def _was_in_word(slot: Slot) -> bool:
 
 def free_words(output: str, slots: list[Slot], encode: Callable[[str], list[int]]) -> str:
     """Deal with symbols that the model put between letters, where the source had none so."""
+    if not _SYMBOL_AFTER_LETTER.search(output):
+        return output
     in_words = {slot.symbol for slot in slots if _was_in_word(slot)}
 
     def freed(match: re.Match[str]) -> str:

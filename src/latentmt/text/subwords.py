@@ -18,7 +18,7 @@ SLOT_PIECES = range(MASK + 1, MASK + 1 + len(SYMBOLS))
 MAX_PIECE_CHARACTERS = 16  # SentencePiece's limit
 _REMEMBERED_WORDS = 100_000
 # Pieces that begin a word are not those inside one, and after a quotation mark a word would get the latter.
-_OPENING = r"""(?<!\S)(["'(\[]+)"""
+_OPENING = r"""(["'(\[](?<!\S.)["'(\[]*)"""
 _JOINED, _PARTED = (re.compile(rf"{_OPENING}{gap}(?=[^\W\d_])") for gap in ("", " "))
 
 
