@@ -4,7 +4,7 @@ A mask is boolean, [batch, length], and true at real positions.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, cast
@@ -27,6 +27,11 @@ class LayerCache:
         """Among the hypotheses of the same sentences, whose memory is the same."""
         self.own = tuple(part[rows] for part in self.own)
 
+    def keep(self, rows: Tensor) -> None:
+        """Drop the other sentences."""
+        self.select(rows)
+        self.memory = tuple(part[rows] for part in self.memory)
+
 
 def position_codes(length: int, width: int) -> Tensor:
     """Sinusoids, [length, width]."""
@@ -45,14 +50,18 @@ def _drawn_mask(rate: float, size: int) -> Tensor:
     return kept / (1 - rate)
 
 
-def dropout_mask(like: Tensor, rate: float) -> Tensor:
-    """What dropout multiplies by. On a CPU, a random slice of one mask costs far less than a new draw."""
-    if not like.is_cpu:
-        return functional.dropout(torch.ones_like(like), rate)
-    size = like.numel()
+def dropped(x: Tensor, rate: float) -> Tensor:
+    """Dropout, for a branch that is then added to the float32 residual stream."""
+    if not x.is_cpu:
+        return functional.dropout(x, rate) if rate else x
+    x = x.float()  # a CPU is slow to add tensors of mixed type
+    if not rate:
+        return x
+    # A random slice of one mask costs far less than a new draw.
+    size = x.numel()
     drawn = _drawn_mask(rate, 2 << size.bit_length())
     start = int(torch.randint(len(drawn) - size, ()))
-    return drawn[start : start + size].view(like.shape)
+    return x * drawn[start : start + size].view(x.shape)
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, allowed: Tensor) -> Tensor:
@@ -81,6 +90,13 @@ class _Relu(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> Tensor:
         return context.saved_tensors[0].sign().mul_(gradient)
+
+
+_cpu_relu: Callable[[Tensor], Tensor] = _Relu.apply
+
+
+def relu(x: Tensor) -> Tensor:
+    return _cpu_relu(x) if x.is_cpu else x.relu()
 
 
 class SelfAttention(nn.Module):
@@ -118,7 +134,7 @@ class FeedForward(nn.Module):
         super().__init__()
         self.norm = nn.LayerNorm(shape.width)
         self.up = nn.Linear(shape.width, shape.feed_forward)
-        self.activation = functional.silu if smooth else _Relu.apply
+        self.activation = functional.silu if smooth else relu
         self.down = nn.Linear(shape.feed_forward, shape.width)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -171,8 +187,7 @@ class Stack(nn.Module):
         return self.norm(x)
 
     def _dropped(self, x: Tensor) -> Tensor:
-        x = x.float()  # adding tensors of mixed type is slow
-        return x * dropout_mask(x, self.dropout) if self.training and self.dropout else x
+        return dropped(x, self.dropout if self.training else 0.0)
 
     def start_from(self, other: "Stack") -> None:
         """Copy another stack's weights. Of a deeper one, keep layers spread from its first to its last."""

@@ -43,14 +43,17 @@ class Muon(torch.optim.Optimizer):
         by_shape = defaultdict(list)
         for matrix in group["params"]:
             by_shape[matrix.shape].append(matrix)
+        # An operation on a list is one launch on a GPU, where a launch for each matrix would cost more.
         for shape, matrices in by_shape.items():
-            updates = orthogonalised(torch.stack([self._nesterov(matrix) for matrix in matrices]))
-            for matrix, update in zip(matrices, updates, strict=True):
-                matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                matrix.add_(update.float(), alpha=-group["lr"] * 0.2 * math.sqrt(max(shape)))
+            updates = orthogonalised(self._nesterov(matrices)).float().contiguous()
+            rate = group["lr"]
+            torch._foreach_mul_(matrices, 1 - rate * group["weight_decay"])
+            torch._foreach_add_(matrices, updates.unbind(), alpha=-rate * 0.2 * math.sqrt(max(shape)))
 
-    def _nesterov(self, matrix: Tensor) -> Tensor:
-        assert matrix.grad is not None
-        if not self.state[matrix]:
-            self.state[matrix]["momentum"] = torch.zeros_like(matrix)
-        return matrix.grad.lerp(self.state[matrix]["momentum"].lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
+    def _nesterov(self, matrices: list[Any]) -> Tensor:
+        for matrix in matrices:
+            if not self.state[matrix]:
+                self.state[matrix]["momentum"] = torch.zeros_like(matrix)
+        gradients, momenta = [one.grad for one in matrices], [self.state[one]["momentum"] for one in matrices]
+        torch._foreach_lerp_(momenta, gradients, 1 - MOMENTUM)
+        return torch.stack(gradients).lerp_(torch.stack(momenta), MOMENTUM)
