@@ -5,7 +5,7 @@ import torch
 from torch.nn import functional
 
 from latentmt.architecture import Depth, LatentLayout, RefinerLayout, Shape
-from latentmt.engines.protocol import collapse
+from latentmt.engines.protocol import collapse, padded
 from latentmt.models.cmlm import MaskedModel
 from latentmt.models.latent import Gaussian, LatentModel, kl_divergence
 from latentmt.models.layers import LayerCache
@@ -13,7 +13,7 @@ from latentmt.models.length import length_transform
 from latentmt.models.losses import cross_entropy, ctc_loss, log_normaliser
 from latentmt.models.refiners import EnergyNetwork
 from latentmt.models.transformer import Transformer
-from latentmt.text.subwords import BLANK, PAD
+from latentmt.text.subwords import BLANK, END, PAD
 
 SHAPE, PIECES = Shape(16, 32, 2), 60
 SOURCES = torch.tensor([[41, 42, 43, 44, 45], [46, 47, PAD, PAD, PAD]])
@@ -50,6 +50,16 @@ def test_padding_changes_nothing_in_the_baselines():
     )
     assert teacher.search(SOURCES, 3)[1] == teacher.search(SOURCES[1:, :2], 3)[0]
     assert masked.mask_predict(SOURCES, 3)[1] == masked.mask_predict(SOURCES[1:, :2], 3)[0]
+
+
+@pytest.mark.parametrize("beam", [1, 3])
+def test_a_search_of_a_batch_equals_those_of_its_sentences(beam):
+    teacher = Transformer(PIECES, SHAPE, Depth(1, 2)).eval()
+    teacher.embedding.table.data[END] *= 3
+    sentences = [torch.randint(40, PIECES, (length,)).tolist() for length in (5, 1, 9, 3, 3, 7, 2, 8, 4)]
+    alone = [teacher.search(torch.tensor([sentence]), beam)[0] for sentence in sentences]
+    assert len(set(map(len, alone))) > 3  # so the batch drops its sentences in several rounds
+    assert teacher.search(torch.as_tensor(padded(sentences)), beam) == alone
 
 
 def test_the_cached_decoder_equals_the_uncached():

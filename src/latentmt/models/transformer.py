@@ -8,6 +8,9 @@ from latentmt.architecture import Depth, Shape, longest_output
 from latentmt.models.layers import Embedding, LayerCache, Stack
 from latentmt.text.subwords import END, PAD, START
 
+# Dropping sentences from a search copies its caches, so it waits until this share of them is done.
+_DONE_SHARE = 0.25
+
 
 class EncoderDecoder(nn.Module):
     """The parts that every translation model here has, and can take over from a teacher."""
@@ -52,32 +55,53 @@ class Transformer(EncoderDecoder):
 
     @torch.no_grad()
     def search(self, source: Tensor, beam: int) -> list[list[int]]:
-        """Beam search with cached keys and values, ranked by mean log-probability. Beam 1 is greedy."""
-        batch, device = len(source), source.device
+        """Beam search with cached keys and values, ranked by mean log-probability. Beam 1 is greedy.
+
+        Each sentence of `source` [batch, n] has `beam` adjacent rows, one for each hypothesis. A hypothesis
+        that has ended keeps its row and its total by writing padding, until all of its sentence's have.
+        """
+        device = source.device
+        found: dict[int, list[int]] = {}
         memory, mask = (part.repeat_interleave(beam, dim=0) for part in self.encode(source))
         limits = torch.tensor([longest_output(n) for n in mask.sum(dim=1).tolist()], device=device)
         cache = [LayerCache() for _ in self.decoder]
-        written = torch.full((batch * beam, 1), START, device=device)
-        totals = torch.full((batch, beam), -torch.inf, device=device)
-        totals[:, 0] = 0
-        first_rows = torch.arange(batch, device=device)[:, None] * beam
-        finished = torch.zeros(batch * beam, dtype=torch.bool, device=device)
-        while not finished.all():
+        sentences = torch.arange(len(source), device=device)
+        first_rows = sentences[:, None] * beam
+        written = torch.full((len(memory), 1), START, device=device)
+        only_first = torch.tensor([0.0] + [-torch.inf] * (beam - 1), device=device)
+        totals, ended = only_first.repeat(len(source)), written[:, 0] != START
+        while len(sentences):
             step = written.shape[1] - 1
             newest = self.embedding(written[:, -1:], step)
             states = self.decoder(newest, written != PAD, memory, mask, cache=cache)
-            scores = self.embedding.logits(states[:, 0]).float().log_softmax(dim=-1)
+            scores = self.embedding.logits(states[:, 0]).log_softmax(dim=-1, dtype=torch.float32)
             scores[:, PAD] = -torch.inf
-            # A finished hypothesis keeps its place and its score by writing padding.
-            scores[finished] = -torch.inf
-            scores[finished, PAD] = 0
-            totals, best = (totals.view(-1, 1) + scores).view(batch, -1).topk(beam)
-            rows, pieces = (first_rows + best // scores.shape[1]).flatten(), best.flatten() % scores.shape[1]
-            written = torch.cat([written[rows], pieces[:, None]], dim=1)
-            finished = finished[rows] | (pieces == END) | (step + 1 >= limits)
+            offers, pieces = scores.topk(beam) if beam > 1 else scores.max(dim=-1, keepdim=True)
+            offers = totals[:, None] + torch.where(ended[:, None], only_first, offers)  # [rows, beam]
+            pieces = pieces.masked_fill(ended[:, None], PAD)
             if beam > 1:
+                offers, best = offers.view(len(sentences), -1).topk(beam)
+                pieces = pieces.view(len(sentences), -1).gather(1, best).view(-1, 1)
+                parents = (first_rows[: len(sentences)] + best // beam).flatten()
+                written, ended = written[parents], ended[parents]
                 for layer in cache:
-                    layer.select(rows)
-        lengths = (written[:, 1:] != PAD).sum(dim=1).view(batch, beam)
-        winners = written[first_rows[:, 0] + (totals / lengths).argmax(dim=1), 1:]
-        return [[piece for piece in row if piece not in (PAD, END)] for row in winners.tolist()]
+                    layer.select(parents)
+            totals, written = offers.flatten(), torch.cat([written, pieces], dim=1)
+            ended = ended | (pieces[:, 0] == END) | (step + 1 >= limits)
+            is_done = ended.view(-1, beam).all(dim=1)
+            if int(is_done.sum()) >= _DONE_SHARE * len(sentences):
+                winners = _winners(written[:, 1:], totals, beam)[is_done]
+                found.update(zip(sentences[is_done].tolist(), winners.tolist(), strict=True))
+                sentences, rows = sentences[~is_done], (~is_done).repeat_interleave(beam).nonzero()[:, 0]
+                memory, mask, limits, written, totals, ended = (
+                    part[rows] for part in (memory, mask, limits, written, totals, ended)
+                )
+                for layer in cache:
+                    layer.keep(rows)
+        return [[piece for piece in found[at] if piece not in (PAD, END)] for at in range(len(source))]
+
+
+def _winners(written: Tensor, totals: Tensor, beam: int) -> Tensor:
+    """Of each sentence's rows, the one with the best mean log-probability."""
+    best = (totals / (written != PAD).sum(dim=1)).view(-1, beam).argmax(dim=1)
+    return written.unflatten(0, (-1, beam))[torch.arange(len(best), device=best.device), best]

@@ -20,6 +20,7 @@ from latentmt.training.machine import Machine
 from latentmt.training.reporting import progress_bar
 
 SHARD_SENTENCES = 2000
+_GPU_SHARDS = 100  # translated together, since one has too few sentences of like length to fill a GPU
 _LABEL_PIECES = 4
 
 Search = Callable[[list[Pieces]], list[Pieces]]
@@ -35,15 +36,24 @@ def translate_in_shards(
 ) -> None:
     """Save `translate` of each shard that `folder` lacks. The processes take turns."""
     folder.mkdir(exist_ok=True)
-    remaining = iter(items)
-    shards = iter(lambda: list(islice(remaining, SHARD_SENTENCES)), [])
+    own = islice(enumerate(_runs(items, SHARD_SENTENCES)), machine.rank, None, machine.processes)
+    missing = ((number, shard) for number, shard in own if not _shard_path(folder, number).exists())
     with progress_bar(folder.parent.name, machine.is_writer, allowance) as show:
-        for number, shard in enumerate(shards):
-            path = folder / f"{number:06}.json"
-            if number % machine.processes == machine.rank and not path.exists():
-                write_text(path, json.dumps(translate(shard)))
-            show(number * SHARD_SENTENCES + len(shard), total)
+        for group in _runs(missing, _GPU_SHARDS if machine.is_gpu else 1):
+            outputs = iter(translate([item for _, shard in group for item in shard]))
+            for number, shard in group:
+                write_text(_shard_path(folder, number), json.dumps(list(islice(outputs, len(shard)))))
+                show(number * SHARD_SENTENCES + len(shard), total)
     machine.wait_for_all()
+
+
+def _runs(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])
+
+
+def _shard_path(folder: Path, number: int) -> Path:
+    return folder / f"{number:06}.json"
 
 
 def read_shards(folder: Path) -> Iterator[Any]:
@@ -65,7 +75,7 @@ def distil(
     """
     keys = np.fromiter((fingerprint(repr(store[at][0]).encode()) for at in range(count)), np.int64, count)
     _, firsts, kinds = np.unique(keys, return_index=True, return_inverse=True)
-    distinct = np.sort(firsts)
+    distinct, draws = np.sort(firsts), np.random.default_rng(0).random(count)
     # A teacher that gives a label none of its known translations does not know the word.
     labels = defaultdict(list)
     for at in np.flatnonzero(store.lengths[:count, 0] <= _LABEL_PIECES).tolist():
@@ -73,12 +83,10 @@ def distil(
 
     def translate(indices: list[int]) -> list[tuple[Pieces, Pieces]]:
         sources, targets = zip(*map(store.__getitem__, indices), strict=True)
-        draws, pairs = np.random.default_rng(indices[0]).random(len(indices)), []
-        for at, source, target, output, draw in zip(
-            indices, sources, targets, search([*sources]), draws, strict=True
-        ):
+        pairs = []
+        for at, source, target, output in zip(indices, sources, targets, search([*sources]), strict=True):
             is_good = _is_sound(output, target) and output in labels.get(keys[at], [output])
-            pairs.append((source, output if is_good and draw >= references else target))
+            pairs.append((source, output if is_good and draws[at] >= references else target))
         return pairs
 
     def write() -> None:
