@@ -34,6 +34,7 @@ _HYPOTHESIS_PRODUCTS = 50_000  # the int8 products that take as long as one hypo
 class Tuner:
     engine: Engine
     validation: Validation
+    threads: int
     tables: tuple[Ngrams, Words] | None = None  # what the search knows of the target language
 
     def best_path_quality(self) -> float:
@@ -84,8 +85,8 @@ class Tuner:
         return [[list(found[0].pieces) for found in self._found(rule, search)]]
 
     def _found(self, rule: Inference, search: Search | None) -> Found:
-        backend = Backend(partial(infer, self.engine, search, rule), self.engine.batch_pieces // rule.samples)
-        return backend(self.validation.sources)
+        translate, batch_pieces = partial(infer, self.engine, search, rule), self.engine.batch_pieces
+        return Backend(translate, batch_pieces // rule.samples, self.threads)(self.validation.sources)
 
     def _quality(self, outputs: list[list[Pieces]]) -> float:
         """BLEU alone can be raised by dropping the hard words."""

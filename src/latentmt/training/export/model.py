@@ -57,7 +57,9 @@ class Parts:
     provenance: Table
 
 
-def write_model(folder: Path, parts: Parts, validation: Validation, start: Description | None) -> Table:
+def write_model(
+    folder: Path, parts: Parts, validation: Validation, start: Description | None, threads: int
+) -> Table:
     """A fine-tuned model keeps the defaults of its `start`, which more and broader text chose."""
     networks = {name: load_network(name, parts.description, path) for name, path in parts.weights.items()}
     folder.mkdir()
@@ -80,12 +82,13 @@ def write_model(folder: Path, parts: Parts, validation: Validation, start: Descr
     if start:
         description = replace(description, **{key: getattr(start, key) for key in _DEFAULTS})
     else:
-        description, shortlist = _fitted_output_layer(folder, networks, parts, validation)
+        description, shortlist = _fitted_output_layer(folder, networks, parts, validation, threads)
     write_for_engines(folder, networks, shortlist, description)
     engines, some = _engines(folder, description), validation.sources[:: 1 + len(validation.sources) // 20]
     for engine in engines:
         _check_against(TorchEngine(networks["latent"]), engine, some)
-    tuner = Tuner(engines[0], validation, (ModelFolder(folder).ngrams(), parts.words) if has_ngrams else None)
+    tables = (ModelFolder(folder).ngrams(), parts.words) if has_ngrams else None
+    tuner = Tuner(engines[0], validation, threads, tables)
     bleus: dict[str, float] = {}
     if not start:
         description, bleus = tuner.defaults(description)
@@ -106,7 +109,7 @@ def write_model(folder: Path, parts: Parts, validation: Validation, start: Descr
 
 
 def _fitted_output_layer(
-    folder: Path, networks: dict[str, Any], parts: Parts, validation: Validation
+    folder: Path, networks: dict[str, Any], parts: Parts, validation: Validation, threads: int
 ) -> tuple[Description, Shortlist]:
     """The best blank penalty, and the shortest shortlist that translates as well, which is faster."""
     write_int8_weights(folder, networks)
@@ -116,7 +119,7 @@ def _fitted_output_layer(
         shortlist.save(folder)
         if not instruction_set():
             write_for_engines(folder, networks, shortlist, description)
-        return Tuner(_engines(folder, description)[0], validation).best_path_quality()
+        return Tuner(_engines(folder, description)[0], validation, threads).best_path_quality()
 
     whole, penalties = (
         parts.shortlist,

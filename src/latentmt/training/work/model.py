@@ -64,7 +64,8 @@ def _export(
         run_provenance(run.folder, run.pretrained, run.origin.model if run.origin else None),
     )
     with written_aside(folder, flushed=True) as aside:
-        results = write_model(aside, parts, run.validation_pairs(), start.description if start else None)
+        defaults = start.description if start else None
+        results = write_model(aside, parts, run.validation_pairs(), defaults, run.machine.threads)
         if start:
             results["comparison"] = compared(start, aside, run.folder / "corpus")
         gc.collect()  # Windows neither renames nor deletes a file that an engine still has mapped
