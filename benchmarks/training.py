@@ -1,11 +1,10 @@
 """Training speed on a run's own text, and its share of the peak. Also runs under torchrun.
 
-python benchmarks/training.py RUN [RECIPE [STEPS]]
+python benchmarks/training.py RUN [RECIPE [STEPS [DEVICE]]]
 """
 
 import sys
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -32,8 +31,15 @@ def measure(trainer: Trainer, steps: int) -> tuple[float, float, float]:
     with FlopCounterMode(display=False) as counter:
         trainer.step(progress)
     per_token = counter.get_total_flops() * trainer.machine.processes / progress.tokens
+
+    def train() -> None:
+        for _ in range(steps):
+            trainer.step(progress)
+        next(trainer.objective.parameters()).sum().item()  # waits for a GPU
+
+    train()  # the first steps load kernels and touch fresh memory
     progress.tokens = 0
-    (seconds,) = best_seconds([lambda: [trainer.step(progress) for _ in range(steps)]], 1)
+    (seconds,) = best_seconds([train], 1)
     return (
         progress.tokens / seconds,
         per_token * progress.tokens / seconds / trainer.machine.processes,
@@ -42,14 +48,18 @@ def measure(trainer: Trainer, steps: int) -> tuple[float, float, float]:
 
 
 @denormals_flushed()
-def main(run: str, recipe_name: str = "small", steps: str = "15") -> None:
+def main(run: str, recipe_name: str = "small", steps: str = "15", device: str = "cpu") -> None:
     recipe = load_recipe(recipe_name, {})
-    machine, store, rows = Machine("cpu", recipe.precision), TokenStore(Path(run) / "corpus" / "pairs"), []
-    matrix = torch.randn(1024, 1024, dtype=torch.bfloat16 if machine.bfloat16 else torch.float32)
-    peak = 2 * 1024**3 / best_seconds([partial(torch.mm, matrix, matrix)], 10)[0]
+    machine, store, rows = Machine(device, recipe.precision), TokenStore(Path(run) / "corpus" / "pairs"), []
+    size, precision = (
+        16_384 if machine.is_gpu else 1024,
+        torch.bfloat16 if machine.bfloat16 else torch.float32,
+    )
+    matrix = torch.randn(size, size, dtype=precision, device=machine.device)
+    peak = 2 * size**3 / best_seconds([lambda: (matrix @ matrix)[0, 0].item()], 10)[0]
     for name, (network, objective) in STAGES.items():
         settings = getattr(recipe, name)
-        if settings.batch_tokens > MOST_BATCH_TOKENS:
+        if not machine.is_gpu and settings.batch_tokens > MOST_BATCH_TOKENS:
             settings = replace(settings, batch_tokens=MOST_BATCH_TOKENS, accumulate=1)
         with TemporaryDirectory() as folder:
             model = network(recipe.subwords.size, recipe.shape, settings, settings.dropout)

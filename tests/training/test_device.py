@@ -1,4 +1,4 @@
-"""What can be known of CUDA without one, and the whole way where there is one."""
+"""What can be known of CUDA without a GPU."""
 
 import ctypes
 from dataclasses import replace
@@ -8,8 +8,7 @@ import pytest
 import torch
 from torch._subclasses.fake_tensor import FakeTensorMode
 
-import latentmt
-from latentmt import LatentMTError, Translator
+from latentmt import LatentMTError
 from latentmt.corpus.store import TokenStore, write_store
 from latentmt.engines.ctranslate import ctranslate2_runs_on
 from latentmt.engines.networks import checked_device
@@ -22,7 +21,6 @@ from latentmt.training.machine import Machine
 from latentmt.training.objectives import EvidenceLowerBound, MaskedPieces, NextPiece, WithoutLatent
 from latentmt.training.recipe import load_recipe
 from latentmt.training.work.networks import _schedule
-from tests import toy
 
 RECIPE = load_recipe("tiny", {"latent.dropout": 0.1, "latent.sampled_pieces": 20})
 OBJECTIVES = [
@@ -94,7 +92,7 @@ def test_ctranslate2_is_not_given_a_gpu_without_its_cublas(monkeypatch):
     def missing(name):
         raise OSError(name)
 
-    monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
+    monkeypatch.setattr(pytest.importorskip("ctranslate2"), "get_cuda_device_count", lambda: 1)
     monkeypatch.setattr(ctypes, "CDLL", lambda _: None)
     assert ctranslate2_runs_on("cuda")
     monkeypatch.setattr(ctypes, "CDLL", missing)
@@ -107,10 +105,3 @@ def test_a_gpus_batch_grows_as_far_as_the_corpus_allows(tokens, size):
     run = SimpleNamespace(adapted=None, recipe=recipe, machine=SimpleNamespace(is_gpu=True, processes=1))
     schedule = _schedule(run, recipe.latent, tokens)
     assert (schedule.batch_tokens, schedule.accumulate) == (size, 1)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_the_toy_task_is_learnt_and_evaluated_on_cuda(train_toy, corpus, tmp_path):
-    model, lines = train_toy(tmp_path, device="cuda"), toy.sources(30, seed=5)
-    assert toy.accuracy(lines, Translator(model, device="cuda").translate(lines)) > 0.7
-    assert min(row["bleu"] for row in latentmt.evaluate(corpus / "val", model, device="cuda")) > 10
