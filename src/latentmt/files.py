@@ -1,6 +1,7 @@
 """Reading text and writing files, the same way everywhere."""
 
 import codecs
+import errno
 import json
 import os
 import re
@@ -202,11 +203,22 @@ def flush(path: Path) -> None:
             os.fsync(stream.fileno())
 
 
+def resolved(path: Path) -> Path:
+    """The place that a path leads to, which need not exist yet."""
+    try:
+        path.stat()
+    except OSError as error:
+        if error.errno == errno.ELOOP:
+            raise LatentMTError(f"{path} leads into a loop of symbolic links. Name another place.") from None
+    return path.resolve()
+
+
 def check_writable(path: Path) -> None:
     """Refuse a place that cannot take a file, before the work of making it is done."""
+    target = resolved(path)
     if path.is_dir():
         raise LatentMTError(f"{path} is a folder. Name a file to write.")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
+    if not os.access(path if path.exists() else target.parent, os.W_OK):
         raise LatentMTError(
             f"Cannot write {path}. Check that its folder exists and that you may write there."
         )
@@ -259,8 +271,20 @@ def write_json(path: Path, value: Any) -> None:
     write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
 
 
-def read_json(path: Path) -> Any:
+def read_text(path: Path) -> str:
+    """A file that we wrote. Users' own text goes through `decoded`."""
     try:
-        return json.loads(path.read_bytes())
-    except ValueError as error:
+        return path.read_text(encoding="utf-8")
+    except UnicodeError:
+        raise LatentMTError(f"{path} is damaged (it is not UTF-8). Restore it from a copy.") from None
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(path.read_bytes(), path)
+
+
+def parse_json(content: bytes, path: Path) -> Any:
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError) as error:
         raise LatentMTError(f"{path} is damaged ({error}). Restore it from a copy.") from None

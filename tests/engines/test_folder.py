@@ -138,6 +138,12 @@ def test_a_file_that_is_cut_short_is_refused(model, file, kept):
     assert_refused(resealed(model))
 
 
+def test_a_word_list_that_is_not_utf8_is_named(model):
+    (model / "casing.txt").write_bytes("café\n".encode("cp1252"))
+    with pytest.raises(LatentMTError, match=r"casing.txt is damaged \(it is not UTF-8"):
+        Translator(resealed(model)).translate("The cat sees the dog.")
+
+
 @pytest.mark.filterwarnings("ignore:invalid value")
 @pytest.mark.parametrize("factor", [0, 1e38])
 def test_weights_that_overflow_or_vanish_still_give_a_line(model, factor):

@@ -13,7 +13,7 @@ from latentmt.engines.shortlist import SHORTLIST, Shortlist
 from latentmt.engines.weights import Weights, damaged, quantised_network, read_tensors
 from latentmt.engines.words import WORDS, Words
 from latentmt.errors import LatentMTError
-from latentmt.files import read_json, write_json
+from latentmt.files import parse_json, write_json
 from latentmt.lazy import lazy
 from latentmt.schema import from_table
 from latentmt.text.lexicon import Lexicon
@@ -48,7 +48,8 @@ class ModelFolder:
     def __init__(self, location: str | Path | None = None) -> None:
         given = PACKAGED_MODEL if is_packaged(location) else Path(location or "")
         self.location = given.absolute()
-        if is_archive(given) and given.is_file():
+        is_zipped = is_archive(given) and given.is_file()
+        if is_zipped:
             from latentmt.engines.archive import unpacked
 
             given = unpacked(given, DESCRIPTION)
@@ -59,15 +60,19 @@ class ModelFolder:
             cause = f"there is no {DESCRIPTION}" if given.is_dir() else "it is no folder"
             raise LatentMTError(f"{given} is not a model: {cause}. Give a folder that train wrote.")
         self.path = path.absolute()  # files are read when first needed, perhaps from another folder
-        self.format, self.description, self._checksums = _read_description(path / DESCRIPTION)
-        self.fingerprint = zlib.crc32((path / DESCRIPTION).read_bytes())
+        self._shown = self.location if is_zipped else self.path  # in messages
+        content = (path / DESCRIPTION).read_bytes()
+        self.format, self.description, self._checksums = _read_description(content, self._shown / DESCRIPTION)
+        self.fingerprint = zlib.crc32(content)
 
     def read(self, name: str) -> bytes:
         """One of the model's files, if it is whole."""
         path = self.path / name
         if not path.is_file() or zlib.crc32(data := path.read_bytes()) != self._checksums.get(name):
             fault = "damaged" if path.is_file() else "missing"
-            raise LatentMTError(f"{path} is {fault}. Restore the model from a copy, or train it again.")
+            raise LatentMTError(
+                f"{self._shown / name} is {fault}. Restore the model from a copy, or train it again."
+            )
         return data
 
     def file(self, name: str) -> Path:
@@ -81,14 +86,14 @@ class ModelFolder:
         return [name for name in self._checksums if Path(name).name == name]
 
     def subwords(self) -> Subwords:
-        path = self.file("subwords.model")
+        path, shown = self.file("subwords.model"), self._shown / "subwords.model"
         try:
             subwords = Subwords(path)
         except RuntimeError:
-            raise damaged(path, "SentencePiece cannot read it") from None
+            raise damaged(shown, "SentencePiece cannot read it") from None
         if len(subwords) != self.description.pieces:
             raise damaged(
-                path, f"It has {len(subwords)} pieces, and {DESCRIPTION} gives {self.description.pieces}"
+                shown, f"It has {len(subwords)} pieces, and {DESCRIPTION} gives {self.description.pieces}"
             )
         return subwords
 
@@ -125,7 +130,7 @@ class ModelFolder:
         """The file of a network's weights in half precision, which a model need not have."""
         if not self.has_float_weights(network):
             raise LatentMTError(
-                f"This needs the {network} network's PyTorch weights, and {self.path} has none. "
+                f"This needs the {network} network's PyTorch weights, and {self._shown} has none. "
                 "A run keeps them, and the packaged model's are in the checkout's models/starter-en-de."
             )
         return self.file(f"{network}.safetensors")
@@ -146,14 +151,14 @@ class ModelFolder:
         return Weights(halves.path, quantised_network(halves.tensors))
 
     def _tensors(self, name: str) -> Weights:
-        return Weights(self.path / name, read_tensors(self.read(name), self.path / name))
+        return Weights(self._shown / name, read_tensors(self.read(name), self._shown / name))
 
     def _arrays(self, name: str) -> Weights:
         data = self.read(name)
         try:
-            return Weights(self.path / name, dict(np.load(BytesIO(data))))
+            return Weights(self._shown / name, dict(np.load(BytesIO(data))))
         except Exception:  # NumPy passes on whatever its zip and header readers raise
-            raise damaged(self.path / name, "NumPy cannot read it") from None
+            raise damaged(self._shown / name, "NumPy cannot read it") from None
 
 
 def write_description(folder: Path, description: Description) -> None:
@@ -165,8 +170,8 @@ def write_description(folder: Path, description: Description) -> None:
     write_json(folder / DESCRIPTION, {"format": FORMAT, **asdict(description), "crc32": checksums})
 
 
-def _read_description(path: Path) -> tuple[int, Description, dict[str, int]]:
-    table = read_json(path)
+def _read_description(content: bytes, path: Path) -> tuple[int, Description, dict[str, int]]:
+    table = parse_json(content, path)
     version = table.pop("format", None) if isinstance(table, dict) else None
     if isinstance(version, int) and version > FORMAT:
         raise LatentMTError(

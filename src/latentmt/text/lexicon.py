@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from latentmt.files import read_text
 from latentmt.lazy import lazy
 from latentmt.text.languages import base_code
 from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Vocabulary
@@ -60,7 +61,7 @@ class Lexicon:
     @lazy
     def forms(self) -> dict[str, None]:
         # A dictionary takes half the memory of a set.
-        forms = dict.fromkeys(self._path.read_text(encoding="utf-8").split() if self._path else ())
+        forms = dict.fromkeys(read_text(self._path).split() if self._path else ())
         for stray in self._strays:
             forms.pop(stray, None)
         return forms
