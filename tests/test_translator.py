@@ -1,6 +1,9 @@
 import json
+import multiprocessing
 import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -139,6 +142,22 @@ def test_mistakes_are_named(translator):
         translator.translate([None])
     with pytest.raises(LatentMTError, match="threads"):
         Translator(threads=0)
+
+
+def test_a_pool_finds_relative_files_after_a_change_of_folder_and_reports_a_lost_one(tmp_path, monkeypatch):
+    model, line = Path(__file__).parent / "engines" / "format-4", "The cat sees the dog."
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(model, "other")
+    for name in ("kept.tsv", "lost.tsv"):
+        Path(name).write_text("Save\tAblegen\n")
+    kept = Translator(model, memory="kept.tsv", fallback="other", min_confidence=1)
+    lost = Translator(model, memory="lost.tsv")
+    Path("lost.tsv").unlink()
+    monkeypatch.chdir(tmp_path / "other")
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply_async(kept.translate, [["Save", line]]).get(60) == ["Ablegen", kept.translate(line)]
+        with pytest.raises(LatentMTError, match=r"no file .*lost\.tsv"):
+            pool.apply_async(lost.translate, ["Save"]).get(60)
 
 
 def test_translate_file_takes_text_and_documents(translator, tmp_path):

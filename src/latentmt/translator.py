@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar, Unpack, overload
 
 from latentmt import results
 from latentmt.backends.backend import Backend
@@ -74,12 +74,12 @@ class Translator:
         self._cache = Cache(cache) if cache else None
         self._fallbacks: dict[str | Path, Model] = {}
         self._memories: dict[tuple[str, ...], Memory] = {}
-        self._options = self._with_glossary_read(options)
+        self._options = self._settled(options)
         self._default = self._request({})
 
     def __reduce__(self) -> tuple[Any, ...]:
         languages = {"source_language": self.source_language, "target_language": self.target_language}
-        return _reopened, (
+        return _unpickled, (
             self._model.location,
             self._model.fingerprint,
             pickle.dumps(self._settings | languages | {**self._options}),
@@ -116,7 +116,7 @@ class Translator:
         return found[0] if isinstance(text, str) else found
 
     def _request(self, given: Options) -> Request:
-        options: Options = {**self._options, **self._with_glossary_read(given)}
+        options: Options = {**self._options, **self._settled(given)}
         for name in options.keys() - Options.__annotations__.keys():
             raise TypeError(f"Unknown option {name!r}. The options are {', '.join(Options.__annotations__)}.")
         least, fallback = options.get("min_confidence"), options.get("fallback")
@@ -132,11 +132,20 @@ class Translator:
             FALLBACK_CONFIDENCE * bool(fallback) if least is None else least,
         )
 
-    def _with_glossary_read(self, options: Options) -> Options:
-        glossary = options.get("glossary")
+    def _settled(self, given: Options) -> Options:
+        """The options in a form that means the same after a change of folder, and in another process."""
+        options, glossary, fallback = given.copy(), given.get("glossary"), given.get("fallback")
         if isinstance(glossary, str | Path):
-            return options | {"glossary": Glossary.read(Path(glossary), *self._model.languages)}
-        return options | {"glossary": Glossary(glossary)} if isinstance(glossary, Mapping) else options
+            options["glossary"] = Glossary.read(Path(glossary), *self._model.languages)
+        elif isinstance(glossary, Mapping):
+            options["glossary"] = Glossary(glossary)
+        if names := memory_files(given.get("memory")):
+            from latentmt.corpus.readers.records import HUB_PREFIX
+
+            options["memory"] = [one if one.startswith(HUB_PREFIX) else Path(one).absolute() for one in names]
+        if fallback and fallback != "teacher" and Path(fallback).exists():
+            options["fallback"] = Path(fallback).absolute()
+        return options
 
     def _cached(self, route: Route) -> Route:
         return route.changed(partial(replace, cache=self._cache))
@@ -197,6 +206,7 @@ def with_backend(translator: Translator, backend: Backend) -> Translator:
 
 def with_options(translator: Translator, options: Options) -> Translator:
     """A translator with other defaults, which shares what this one has loaded."""
+    options = translator._settled(options)
     other = _with_default(translator, translator._request(options))
     other._options = translator._options | options
     return other
@@ -230,6 +240,23 @@ def _with_default(translator: Translator, request: Request) -> Translator:
     other = copy.copy(translator)
     other._default = request
     return other
+
+
+class _Unopened(Translator):
+    """Raises when it is used. A pool's worker that fails as it unpickles dies, and its task never ends."""
+
+    def __init__(self, error: Exception) -> None:
+        self._error = error
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise self._error
+
+
+def _unpickled(location: str | Path, fingerprint: object, keywords: bytes) -> Translator:
+    try:
+        return _reopened(location, fingerprint, keywords)
+    except Exception as error:
+        return _Unopened(error)
 
 
 @lru_cache(maxsize=4)  # a pool of processes sends the translator along with every task
