@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from latentmt.corpus.cleaning import CleanPair
-from latentmt.files import write_text, written_aside
+from latentmt.files import read_text, write_text, written_aside
 from latentmt.text.lexicon import learn_casing
 from latentmt.text.normalise import normalise
 from latentmt.text.subwords import SLOT_PIECES, Subwords, train_subwords
@@ -24,7 +24,7 @@ class VocabularyPlan(NamedTuple):
 
 def make_vocabulary(folder: Path, sample: list[CleanPair], plan: VocabularyPlan, threads: int) -> Subwords:
     vocabulary = plan.subwords
-    known = (plan.lexicon / CASING).read_text(encoding="utf-8").split() if plan.lexicon else []
+    known = read_text(plan.lexicon / CASING).split() if plan.lexicon else []
     write_text(folder / CASING, learn_casing((normalise(pair.raw[0]) for pair in sample), known))
     if isinstance(vocabulary, Path):
         return Subwords(Path(shutil.copyfile(vocabulary / SUBWORDS, folder / SUBWORDS)))

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 from latentmt.documents.formats import TEXT, Format, format_of, is_known
 from latentmt.documents.task import Task
 from latentmt.errors import LatentMTError
-from latentmt.files import binary_output, check_not_inputs
+from latentmt.files import binary_output, check_not_inputs, resolved
 
 Source = Path | BufferedIOBase
 Target = Path | BinaryIO
@@ -68,7 +68,7 @@ class Transfer:
                 if is_whole and target.exists():
                     _report(f"{target} is kept as it is, since it has no keys to update.")
                     continue
-                target.parent.mkdir(parents=True, exist_ok=True)
+                resolved(target.parent).mkdir(parents=True, exist_ok=True)
                 replace(self, update=self.update and not is_whole)._one(source, target)
             except LatentMTError as error:
                 faults.append(str(error))
@@ -96,7 +96,7 @@ class Transfer:
 
     def _within(self, folder: Path, output: Path) -> list[Path]:
         # An output folder within the input holds translations, not sources.
-        inner = output.resolve() if folder.resolve() in output.resolve().parents else None
+        inner = output.resolve() if folder.resolve() in resolved(output).parents else None
         files = [
             file
             for file in sorted(folder.rglob("*"))

@@ -17,7 +17,7 @@ from latentmt.evaluation.systems import System, Systems
 from latentmt.evaluation.table import FILE, Row
 from latentmt.evaluation.timing import Timed, one_at_a_time, sentences_per_second
 from latentmt.evaluation.trust import Trust
-from latentmt.files import check_writable, text_output
+from latentmt.files import check_writable, resolved, text_output
 from latentmt.translator import translate_judged
 
 
@@ -42,7 +42,7 @@ def run_evaluation(
     if report:
         check_writable(Path(report))
     if save:
-        save.mkdir(parents=True, exist_ok=True)
+        resolved(save).mkdir(parents=True, exist_ok=True)
     held = Systems(model, threads, device)
     with _torch_threads(threads):
         systems = list(map(held.build, names)) if names else held.build_all()

@@ -10,7 +10,7 @@ from pathlib import Path
 import filelock
 
 from latentmt.errors import LatentMTError
-from latentmt.files import read_json, write_json
+from latentmt.files import read_json, resolved, write_json
 from latentmt.text.languages import same_language
 from latentmt.training.context import Run
 from latentmt.training.data import Data
@@ -112,7 +112,7 @@ def _former_defaults(run: Path) -> Table:
 
 @contextmanager
 def _claimed(run: Path) -> Iterator[None]:
-    run.mkdir(parents=True, exist_ok=True)
+    resolved(run).mkdir(parents=True, exist_ok=True)
     if not (run / _RECIPE).exists() and any(not path.name.startswith(".") for path in run.iterdir()):
         raise LatentMTError(f"{run} holds other files and is not a run. Give --out a new or empty folder.")
     try:

@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory
 from latentmt.engines.archive import write_archive
 from latentmt.engines.folder import CARD, INT8_FILES, PROVENANCE, ModelFolder, is_archive, write_description
 from latentmt.errors import LatentMTError, require_extra
-from latentmt.files import write_json, write_text, written_aside
+from latentmt.files import resolved, write_json, write_text, written_aside
 from latentmt.training.export.card import model_card
 from latentmt.training.export.provenance import model_provenance
 
 
 def hand_over(location: str | Path | None, output: Path, licence: str | None) -> Path:
-    model, output = ModelFolder(location), output.resolve()
+    model, output = ModelFolder(location), resolved(output)
     if output.exists() and (is_archive(output) or not output.is_dir() or any(output.iterdir())):
         raise LatentMTError(f"{output} exists already. Delete it, or give -o a new name.")
     output.parent.mkdir(parents=True, exist_ok=True)
