@@ -176,8 +176,7 @@ def memory_files(given: object) -> tuple[str, ...]:
 def translate_passages(translator: Translator, passages: Iterable[Passage]) -> list[Restored]:
     """Translate what a document hands down."""
     restored: list[Restored] = []
-    remaining = iter(passages)
-    while some := list(islice(remaining, _TEXTS_AT_ONCE)):
+    for some in _groups(passages):
         restored += map(results.restored, finish(translator._default, some))
     return restored
 
@@ -210,23 +209,6 @@ def with_options(translator: Translator, options: Options) -> Translator:
     other = _with_default(translator, translator._request(options))
     other._options = translator._options | options
     return other
-
-
-def interruptible(translator: Translator, checkpoint: Callable[[], None]) -> Translator:
-    """A translator that calls `checkpoint`, which may raise, before each batch of sentences."""
-
-    def checked(translate: Callable[[Any], Any], batch: Any) -> Any:
-        checkpoint()
-        return translate(batch)
-
-    def guarded(backend: Backend) -> Backend:
-        return replace(backend, translate=partial(checked, backend.translate))
-
-    request = translator._default
-    fallback = request.fallback and request.fallback.changed(guarded)
-    return _with_default(
-        translator, replace(request, route=request.route.changed(guarded), fallback=fallback)
-    )
 
 
 def check_hardware(threads: int, device: str) -> None:
@@ -262,6 +244,21 @@ def _unpickled(location: str | Path, fingerprint: object, keywords: bytes) -> Tr
 @lru_cache(maxsize=4)  # a pool of processes sends the translator along with every task
 def _reopened(location: str | Path, fingerprint: object, keywords: bytes) -> Translator:
     return Translator(location, **pickle.loads(keywords))
+
+
+def _groups(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
+    group: list[Passage] = []
+    characters = 0
+    for passage in passages:
+        size = sum(len(part) if isinstance(part, str) else 1 for part in passage)
+        if size > MAX_LINE_CHARACTERS:
+            raise LatentMTError(f"A paragraph is longer than {MAX_LINE_CHARACTERS:,} characters. Split it.")
+        if len(group) == _TEXTS_AT_ONCE or characters + size > MAX_LINE_CHARACTERS:
+            yield group
+            group, characters = [], 0
+        group.append(passage)
+        characters += size
+    yield group
 
 
 def _lines(text: str) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from latentmt.backends.cache import Cache
+from latentmt.cancellation import checkpoint
 from latentmt.engines.protocol import Found, Pieces
 
 
@@ -21,7 +22,7 @@ class Backend:
 
     def _found(self, sentences: list[Pieces]) -> Found:
         if len(sentences) < 2:
-            return self.translate(sentences) if sentences else []
+            return self._batch(sentences) if sentences else []
         order = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))
         batches = list(self._batches([sentences[index] for index in order]))
         found = dict(zip(order, (one for batch in self._each(batches) for one in batch), strict=True))
@@ -36,9 +37,13 @@ class Backend:
             batch.append(sentence)
         yield batch
 
+    def _batch(self, batch: list[Pieces]) -> Found:
+        checkpoint()
+        return self.translate(batch)
+
     def _each(self, batches: list[list[Pieces]]) -> list[Found]:
         if min(self.threads, len(batches)) == 1:
-            return list(map(self.translate, batches))
+            return list(map(self._batch, batches))
         from concurrent.futures import ThreadPoolExecutor
 
         # Threads that outlived a call would be missing from a forked process, which would wait for them.

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
+from latentmt.cancellation import checkpoint
 from latentmt.documents.editing import Edit, indent_at
 from latentmt.documents.inline import Tag, spelled
 from latentmt.documents.updating import Entry
@@ -13,6 +14,7 @@ from latentmt.files import Charset, MalformedError
 from latentmt.text.passage import Markup, Part, Role
 
 MAX_DEPTH = 256
+MAX_ELEMENTS = 750_000
 CHARSET = Charset(r"""\A<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 REFERENCE = r"&#?[\w.-]+;"
 
@@ -64,8 +66,16 @@ class Element:
         return Edit(self.start, self.inner_start, with_attributes(self.start_tag, values))
 
 
+def check_size(*texts: str) -> None:
+    """Refuse a document whose XML texts are too intricate together, before any of them is parsed."""
+    elements = sum(text.count("<") - text.count("</") for text in texts)  # with comments and the like
+    if max(elements, sum(text.count("&") for text in texts)) > MAX_ELEMENTS:
+        raise MalformedError(None, f"it has over {MAX_ELEMENTS:,} XML elements or references. Split it.")
+
+
 def parse(text: str) -> Element:
     """Entities that the document declares are left as references, and nothing outside it is read."""
+    check_size(text)
     data, parser = text.encode(), expat.ParserCreate("utf-8")
     opened = [Element(text, "", {}, 0, 0, 0, 0, 0)]
     bytes_read = characters_read = 0
@@ -77,6 +87,7 @@ def parse(text: str) -> Element:
         return characters_read
 
     def start(tag: str, attributes: dict[str, str]) -> None:
+        checkpoint()
         row, at = parser.CurrentLineNumber - 1, position()
         if len(opened) > MAX_DEPTH:
             raise MalformedError(row, f"elements are nested over {MAX_DEPTH} deep. Flatten them.")

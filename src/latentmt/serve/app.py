@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 from fastapi import FastAPI, Request, Response
-from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
@@ -18,6 +17,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from latentmt.errors import LatentMTError
+from latentmt.serve.access import Access, restricted
 from latentmt.serve.batching import Batcher
 from latentmt.serve.downloads import KEPT_MINUTES, Downloads
 from latentmt.serve.fields import read_request
@@ -41,11 +41,8 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 _PAGE = Path(__file__).parent / "page"
-_PAGE_FILES = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-}
+_PAGE_FILES = {"/" if file.name == "index.html" else f"/{file.name}": file for file in _PAGE.iterdir()}
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}  # Windows guesses wrong
 _SAFE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -55,7 +52,7 @@ _MULTIPART = "multipart/form-data"
 _BODY_TYPES = "application/json", "application/x-www-form-urlencoded", _MULTIPART
 _FAILURES = {
     400: "A field is missing, malformed, unknown or over its limit.",
-    403: "The key is wrong.",
+    403: "The key is wrong, or the host or the origin is not allowed.",
     408: "The body did not arrive in time.",
     413: "The body is over the limit.",
     429: "Too many requests are waiting.",
@@ -63,7 +60,7 @@ _FAILURES = {
 }
 
 
-def create_app(service: Service, api_key: str | None, origins: list[str]) -> ASGIApp:
+def create_app(service: Service, api_key: str | None, access: Access) -> ASGIApp:
     app = FastAPI(
         title="latentmt",
         version=__version__,
@@ -90,7 +87,7 @@ def create_app(service: Service, api_key: str | None, origins: list[str]) -> ASG
         return Response(answer.model_dump_json(exclude_none=True), 200, timing, "application/json")
 
     @app.post("/detect", **_described(DetectRequest, *_BODY_TYPES))
-    async def detect(request: Request) -> list[Detection] | list[list[Detection]]:
+    async def detect(request: Request) -> list[Detection]:
         fields = await read_request(request, DetectRequest, api_key)
         work = partial(_guarded, service.detect, fields)
         return await lanes.for_cost(service.cost(fields)).run(work, request.receive)
@@ -125,8 +122,9 @@ def create_app(service: Service, api_key: str | None, origins: list[str]) -> ASG
         return Health()
 
     async def page(request: Request) -> Response:
-        name, media_type = _PAGE_FILES[request.scope["route"].path]
-        return FileResponse(_PAGE / name, headers=_SAFE_HEADERS, media_type=media_type)
+        file = _PAGE_FILES[request.scope["route"].path]
+        headers = _SAFE_HEADERS | {"Cache-Control": "no-cache"}  # or two releases' scripts could meet
+        return FileResponse(file, headers=headers, media_type=_MEDIA_TYPES.get(file.suffix))
 
     for path in _PAGE_FILES:
         app.get(path, include_in_schema=False)(page)
@@ -142,11 +140,7 @@ def create_app(service: Service, api_key: str | None, origins: list[str]) -> ASG
             response = await _failure(request, error)
         return await response(scope, receive, send)
 
-    if origins:
-        return CORSMiddleware(
-            shortcut, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"]
-        )
-    return shortcut
+    return restricted(shortcut, access)
 
 
 async def _failure(_: Request, error: Exception) -> Response:

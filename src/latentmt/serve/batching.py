@@ -33,10 +33,7 @@ class Batcher(Generic[T, R]):
             batch = [self._waiting.popleft() for _ in range(min(MAX_BATCH, len(self._waiting)))]
             jobs, futures = [job for job, _ in batch], [future for _, future in batch]
             self._running += 1
-            if len(jobs) == self._running == 1:  # alone, a job is done before a thread would wake
-                self._settle(futures, self._outcomes(jobs))
-            else:
-                self._pool.submit(self._in_a_thread, loop, jobs, futures)
+            self._pool.submit(self._in_a_thread, loop, jobs, futures)
 
     def _in_a_thread(
         self, loop: asyncio.AbstractEventLoop, jobs: list[T], futures: list[asyncio.Future[R]]

@@ -8,19 +8,27 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 MAX_CONNECTIONS = 512
 MAX_HEAD_BYTES = 65_536
 HEAD_SECONDS = 10
+READING_SECONDS = 600
+READING_SECONDS_AT_SHUTDOWN = 5
+WATCH_SECONDS = 1
 
 
 class Connection(HttpToolsProtocol):
-    """uvicorn times only the silence after an answer, and its fast parser takes a head of any size."""
+    """uvicorn times only the silence after an answer, and takes a head of any size.
+
+    It also waits without end for a client to read its answer.
+    """
 
     _deadline = math.inf  # for the next request's head; infinite while a request is served
     _head_bytes: int | None = None  # None outside a head
+    _reading_seconds = READING_SECONDS
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         if len(self.connections) >= MAX_CONNECTIONS:
             self._make_room()
         self._deadline = self.loop.time() + HEAD_SECONDS
+        self._unread_since = self.loop.time()
         self._watch()
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -47,13 +55,20 @@ class Connection(HttpToolsProtocol):
             self._deadline = self.loop.time() + HEAD_SECONDS
         super().on_response_complete()
 
+    def shutdown(self) -> None:
+        self._unread_since, self._reading_seconds = self.loop.time(), READING_SECONDS_AT_SHUTDOWN
+        super().shutdown()
+
     def _watch(self) -> None:
-        """One timer that looks at the deadline costs less than a new timer for each request."""
-        left = self._deadline - self.loop.time()
-        if left <= 0:
+        """One timer that looks at the deadlines costs less than a new timer for each request."""
+        now = self.loop.time()
+        if not self.transport.get_write_buffer_size():
+            self._unread_since = now
+        if now - self._unread_since > self._reading_seconds:
+            self.transport.abort()  # closing would wait for the client
+        elif now >= self._deadline:
             self.transport.close()
-        else:
-            self._watchdog = self.loop.call_later(min(left, HEAD_SECONDS), self._watch)
+        self._watchdog = self.loop.call_later(WATCH_SECONDS, self._watch)
 
     def _make_room(self) -> None:
         """Drop the connection that has been idle the longest."""

@@ -7,6 +7,7 @@ from latentmt.serve.messages import Detection
 from latentmt.text.languages import same_language
 
 _ENOUGH_CHARACTERS = 2000
+_LEAST_SHARE = 50  # of those, for each of several texts
 # A few words say little, and a server is mostly sent the languages that it translates.
 _LOADED_ODDS = 10
 _NO_LANGUAGE = "zxx"
@@ -19,11 +20,13 @@ class Detector:
         self._identifier: Any = None
         self._labels: dict[str, str] = {}  # the identifier's name for each loaded language
 
-    def rank(self, text: str) -> list[Detection]:
+    def rank(self, *texts: str) -> list[Detection]:
         """The loaded languages and the likeliest of all, best first, each with its probability among all."""
+        share = max(_ENOUGH_CHARACTERS // len(texts), _LEAST_SHARE)
+        sample = "\n".join(text[:share] for text in texts)[:_ENOUGH_CHARACTERS]
         with self._lock:  # the library is not documented as safe for threads
             self._identifier = self._identifier or self._load()
-            odds = dict(self._identifier.rank(text[:_ENOUGH_CHARACTERS]))
+            odds = dict(self._identifier.rank(sample))
         for label in set(self._labels.values()):
             odds[label] *= _LOADED_ODDS
         total = sum(odds.values())

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from latentmt.cancellation import run_cancellable
+
 R = TypeVar("R")
-Checkpoint = Callable[[], None]  # work calls it between its steps; it raises once the client has gone
 
 INSTANT_COST = 300  # characters; so little is batched, and needs no lane
 LONG_COST = 10_000
@@ -22,18 +23,15 @@ class Lane:
     def __init__(self, threads: int, places: int) -> None:
         self._pool, self._places = ThreadPoolExecutor(threads), places
 
-    async def run(self, work: Callable[[Checkpoint], R], departure: Callable[[], Awaitable[object]]) -> R:
+    async def run(self, work: Callable[[], R], departure: Callable[[], Awaitable[object]]) -> R:
         """Do the work in a thread, unless `departure` returns first."""
         if not self._places:
             raise HTTPException(429, "Too many requests are waiting. Try again soon.", {"Retry-After": "1"})
         abandoned = threading.Event()
-
-        def checkpoint() -> None:
-            if abandoned.is_set():
-                raise ClientDisconnect
-
         self._places -= 1
-        result: asyncio.Future[Any] = asyncio.wrap_future(self._pool.submit(work, checkpoint))
+        result: asyncio.Future[Any] = asyncio.wrap_future(
+            self._pool.submit(run_cancellable, work, abandoned.is_set)
+        )
         departed = asyncio.ensure_future(departure())
         try:
             await asyncio.wait([result, departed], return_when=asyncio.FIRST_COMPLETED)

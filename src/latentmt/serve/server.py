@@ -9,6 +9,7 @@ import sys
 import uvicorn
 
 from latentmt.errors import LatentMTError
+from latentmt.serve.access import Access, is_loopback
 from latentmt.serve.app import create_app
 from latentmt.serve.connections import MAX_CONNECTIONS, Connection
 from latentmt.serve.service import Service
@@ -18,28 +19,34 @@ _WARM_UP = "Hello. We have <b>3 dogs</b> in Sacramento."  # also loads all that 
 
 
 def run_server(
-    translators: list[Translator], host: str, port: int, api_key: str | None, origins: list[str]
+    translators: list[Translator],
+    host: str,
+    port: int,
+    api_key: str | None,
+    hosts: list[str],
+    origins: list[str],
 ) -> None:
     """Serve until SIGTERM or Ctrl-C, and then finish the requests in flight."""
-    app = create_app(Service(translators), api_key, origins)
+    service = Service(translators)
     for translator in translators:  # loads every network, so that a damaged model is found now
         translator.translate(_WARM_UP)
         alternatives(translator, _WARM_UP, 1)
-    config = uvicorn.Config(
-        app,
-        http=Connection,
-        ws="none",
-        access_log=False,  # a query string may hold the user's text
-        log_level="error",
-        server_header=False,
-        limit_concurrency=MAX_CONNECTIONS,
-    )
-    gc.freeze()  # or each full collection stops the server to walk all that was imported
     with _listening(host, port) as listener:
+        address, port = listener.getsockname()[:2]
+        config = uvicorn.Config(
+            create_app(service, api_key, Access(host, not is_loopback(address), hosts, origins)),
+            http=Connection,
+            ws="none",
+            access_log=False,  # a query string may hold the user's text
+            log_level="error",
+            server_header=False,
+            limit_concurrency=MAX_CONNECTIONS,
+        )
+        gc.freeze()  # or each full collection stops the server to walk all that was imported
         shown = f"[{host}]" if ":" in host else host
         # uvicorn raises the signal again once it has stopped, and being stopped is no failure.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        print(f"Serving on http://{shown}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
+        print(f"Serving on http://{shown}:{port}", file=sys.stderr, flush=True)
         uvicorn.Server(config).run([listener])
 
 

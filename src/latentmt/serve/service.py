@@ -5,6 +5,7 @@ from functools import lru_cache
 from io import BytesIO
 from pathlib import PurePosixPath
 
+from latentmt.cancellation import checkpoint
 from latentmt.documents.document import sample_text
 from latentmt.documents.formats import EXTENSIONS, FORMATS, format_of
 from latentmt.documents.task import Task
@@ -13,7 +14,6 @@ from latentmt.results import Translation
 from latentmt.routing import weakest
 from latentmt.serve.detection import Detector
 from latentmt.serve.downloads import Download
-from latentmt.serve.lanes import Checkpoint
 from latentmt.serve.messages import (
     Detection,
     DetectRequest,
@@ -27,7 +27,7 @@ from latentmt.serve.messages import (
     TranslateRequest,
 )
 from latentmt.text.languages import closest_labels, language_name, same_language
-from latentmt.translator import Translator, alternatives, interruptible, translate_judged
+from latentmt.translator import Translator, alternatives, translate_judged
 
 MAX_CHARACTERS = 200_000
 MAX_CHARACTERS_WITH_ALTERNATIVES = 5_000
@@ -79,10 +79,8 @@ class Service:
             )
         return (characters + _CHARACTERS_PER_TEXT * len(texts)) * (1 + _COST_OF_AN_ALTERNATIVE * alternatives)
 
-    def detect(
-        self, request: DetectRequest, checkpoint: Checkpoint
-    ) -> list[Detection] | list[list[Detection]]:
-        return request.shaped(self._ranked(request.texts, checkpoint))
+    def detect(self, request: DetectRequest) -> list[Detection]:
+        return self._detector.rank(*request.texts)
 
     def translate_together(self, requests: list[TranslateRequest]) -> list[Translated]:
         """Short requests for plain text, with a source named and no alternatives."""
@@ -94,22 +92,20 @@ class Service:
         results = iter(_plain(jobs))
         return [_answer(request, [next(results) for _ in request.texts]) for request in requests]
 
-    def translate(self, request: TranslateRequest, checkpoint: Checkpoint) -> Translated:
+    def translate(self, request: TranslateRequest) -> Translated:
         texts = request.texts
-        rankings = self._ranked(texts, checkpoint) if request.source == "auto" else []
+        rankings = self._ranked(texts) if request.source == "auto" else []
         sources = [self._source(ranked, request.target) for ranked in rankings] or [request.source] * len(
             texts
         )
-        translators = {
-            one: _stoppable(self.translator(one, request.target), checkpoint) for one in set(sources)
-        }
-        jobs = [(translators[source], text) for source, text in zip(sources, texts, strict=True)]
+        jobs = [
+            (self.translator(one, request.target), text) for one, text in zip(sources, texts, strict=True)
+        ]
         results = [_html(*job) for job in jobs] if request.format == "html" else _plain(jobs)
         answer = _answer(request, results)
         if count := request.alternatives:
             others = []
             for (translator, text), best in zip(jobs, results, strict=True):
-                checkpoint()
                 found = (
                     alternatives(translator, text, count) if translator and request.format == "text" else []
                 )
@@ -119,7 +115,7 @@ class Service:
             answer.detectedLanguage = request.shaped([ranked[0] for ranked in rankings])
         return answer
 
-    def translate_file(self, request: FileRequest, checkpoint: Checkpoint) -> Download:
+    def translate_file(self, request: FileRequest) -> Download:
         path = PurePosixPath(request.file.filename.replace("\\", "/"))
         kind, content, source = format_of(path), request.file.content, request.source
         if path.suffix.lower() not in EXTENSIONS:
@@ -127,13 +123,13 @@ class Service:
         if source == "auto":
             text = sample_text(content, kind, _FILE, request.target)
             source = self._source(self._detector.rank(text), request.target)
-        if translator := _stoppable(self.translator(source, request.target), checkpoint):
+        if translator := self.translator(source, request.target):
             output = BytesIO()
             Task(translator).run(BytesIO(content), output, kind, _FILE)
             content = output.getvalue()
         return Download(f"{path.stem}.{request.target}{path.suffix}", content)
 
-    def _ranked(self, texts: list[str], checkpoint: Checkpoint) -> list[list[Detection]]:
+    def _ranked(self, texts: list[str]) -> list[list[Detection]]:
         rankings = []
         for text in texts:
             checkpoint()
@@ -159,10 +155,6 @@ class Service:
             f"{source} to {target}" for source, targets in self._pairs.items() for target in targets
         )
         raise LatentMTError(f"{source} to {target} is not supported. This server translates {pairs}.")
-
-
-def _stoppable(translator: Translator | None, checkpoint: Checkpoint) -> Translator | None:
-    return translator and interruptible(translator, checkpoint)
 
 
 def _plain(jobs: list[tuple[Translator | None, str]]) -> list[Translation]:

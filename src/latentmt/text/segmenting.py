@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from latentmt.cancellation import checkpoint
 from latentmt.lazy import lazy
 from latentmt.text.glossary import Terms
 from latentmt.text.languages import base_code, quotation_marks
@@ -81,6 +82,7 @@ class Segmenter:
         for number, sentence in enumerate(
             whole.cut(ends := sentence_ends(whole, base_code(self._source), self._lexicon))
         ):
+            checkpoint()
             own: list[Item | Segment] | None
             if memory and ends and (recalled := self._recalled(memory, sentence, localises)):
                 own = [recalled]
