@@ -86,7 +86,8 @@ def _checked(text: str) -> str:
     try:
         json.loads(bare, parse_int=str)
     except json.JSONDecodeError as error:
-        raise MalformedError(error.lineno - 1, f"not valid JSON ({error.msg}). Correct it.") from None
+        fault = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+        raise MalformedError(error.lineno - 1, f"not valid JSON ({fault}). Correct it.") from None
     except RecursionError:
         raise MalformedError(None, "the JSON is nested too deeply. Flatten it.") from None
     return bare
