@@ -23,7 +23,10 @@ from common import best_seconds, processor
 from latentmt import Translator
 
 CONNECTIONS = 16
-HEAD = b"POST /translate HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n"
+HEAD = (
+    b"POST /translate HTTP/1.1\r\nHost: localhost\r\n"
+    b"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n"
+)
 LENGTH = re.compile(rb"content-length: (\d+)")
 
 
