@@ -26,6 +26,7 @@ def render(content: bytes, job: Job) -> bytes:
     try:
         with ZipFile(BytesIO(content)) as archive:
             sources = _texts(archive)
+            xml_tree.check_size(*sources.values())
             translations = {}
             for name, text in sources.items():
                 with faults_of(f"{job.name}, {name}"):

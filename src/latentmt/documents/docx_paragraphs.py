@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from latentmt.cancellation import checkpoint
 from latentmt.documents import xml_tree
 from latentmt.documents.inline import Tag, has_role, is_unchanged, text_of, translate_parts
 from latentmt.documents.job import Job, joined
@@ -92,6 +93,7 @@ class _Part:
     def _items(self, children: list[Element]) -> Iterator[_Item]:
         at = 0
         while at < len(children):
+            checkpoint()
             child, field = children[at], _field(children, at)
             at += len(field) or 1
             if field:

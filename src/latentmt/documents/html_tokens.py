@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from html.parser import HTMLParser
 from typing import Literal
 
+from latentmt.cancellation import checkpoint
 from latentmt.documents.html_elements import RAW_TEXT, VOID
 from latentmt.files import MalformedError
 
@@ -54,6 +55,7 @@ class _Tokeniser(HTMLParser):
         self.last = Token("other", 0, 0, "", {})
 
     def _add(self, kind: Kind, name: str = "", attributes: Attributes | None = None) -> None:
+        checkpoint()
         line, column = self.getpos()
         values = {key: value or "" for key, value in reversed(attributes or [])}
         start = self._row_starts[line - 1] + column

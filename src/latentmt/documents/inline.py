@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from latentmt.cancellation import checkpoint
 from latentmt.documents.job import Job, joined
 from latentmt.text.passage import Markup, Part, Role
 
@@ -94,6 +95,7 @@ def runs(parts: Iterable[Part], unpaired: Role) -> Iterator[list[Part]]:
 
 def translate_run(run: list[Part], job: Job) -> list[Part]:
     """Translate what lies within the spaces, the marks and the tags that surround everything."""
+    checkpoint()
     if not has_words(run):
         return run
     partners = _partners(run)

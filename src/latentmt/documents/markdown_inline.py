@@ -13,6 +13,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from latentmt.cancellation import checkpoint
 from latentmt.documents.html_elements import INLINE, LEFT_ALONE, VOID
 from latentmt.documents.inline import (
     Tag,
@@ -44,6 +45,7 @@ def parser() -> MarkdownIt:
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable(["inline", "text_join"])
     markdown.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
     markdown.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
+    markdown.block.ruler.before("table", "checkpoint", lambda *_: bool(checkpoint()))  # type: ignore[func-returns-value]
     ruler = markdown.inline.ruler
     for name, rule in zip(ruler.get_active_rules(), ruler.getRules(""), strict=True):
         if name not in ("text", "emphasis", "strikethrough"):

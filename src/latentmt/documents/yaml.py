@@ -8,6 +8,7 @@ from functools import partial
 
 import yaml
 
+from latentmt.cancellation import checkpoint
 from latentmt.documents.editing import LINE_END, Edit, indent_at, row_at
 from latentmt.documents.inline import text_of
 from latentmt.documents.job import Job
@@ -61,6 +62,7 @@ class _Loader(yaml.SafeLoader):  # type: ignore[misc]
     """Leaves an alias where it stands, so that no text is met twice."""
 
     def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        checkpoint()
         event = self.peek_event()
         node = super().compose_node(parent, index)
         if isinstance(event, yaml.AliasEvent):
