@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from latentmt.routing import Finished, weakest
+from latentmt.routing import Finished, Judged, weakest
 from latentmt.text.passage import Part
 from latentmt.text.prepared import Origin, written
 
@@ -41,12 +41,41 @@ class Restored(NamedTuple):
     foreign: bool = False
     confidence: float | None = None  # None where nothing was translated
     origin: Origin = "model"
+    confidences: tuple[float, ...] = ()  # of each sentence that was translated
+    untranslated: int = 0  # the other sentences: those in another language, and those that the model copied
+
+
+@dataclass
+class Tally:
+    """The sentences of a file that someone should look at."""
+
+    least_confidence: float = 0.0
+    doubtful: int = 0
+    untranslated: int = 0
+
+    def add(self, passage: Restored) -> None:
+        self.doubtful += sum(confidence < self.least_confidence for confidence in passage.confidences)
+        self.untranslated += passage.untranslated
 
 
 def restored(finished: Finished) -> Restored:
     line, segments = finished
     confidence, origin = weakest([one.verdict for one in segments])
-    return Restored(line.passage(finished.chosen), line.foreign, confidence if segments else None, origin)
+    sentences = [[*group] for _, group in groupby(segments, lambda one: one.segment.sentence)]
+    translated = [own for own in sentences if not all(map(_is_copied, own))]
+    return Restored(
+        line.passage(finished.chosen),
+        line.foreign,
+        confidence if segments else None,
+        origin,
+        tuple([min(one.confidence for one in own) for own in translated]),
+        line.foreign_sentences + len(sentences) - len(translated),
+    )
+
+
+def _is_copied(judged: Judged) -> bool:
+    segment = judged.segment
+    return segment.origin != "memory" and list(judged.candidates[judged.rank].pieces) == segment.pieces
 
 
 def translation(source: str, lines: list[Finished], most_alternatives: int) -> Translation:
@@ -63,6 +92,15 @@ def translation(source: str, lines: list[Finished], most_alternatives: int) -> T
         *weakest([one.verdict for one in segments]),
         tuple([sentence for one in lines for sentence in _sentences(one)]),
     )
+
+
+def sources(lines: list[Finished]) -> list[str]:
+    """What was typed for each of a translation's `sentences`."""
+    return [
+        line.sources[number].strip()
+        for line, _ in lines
+        for number, _ in groupby(segment.sentence for segment in line.segments)
+    ]
 
 
 def _sentences(finished: Finished) -> Iterator[Sentence]:

@@ -186,6 +186,12 @@ def translate_judged(translator: Translator, texts: list[str]) -> list[Translati
     return _translations(translator._default, texts, 0)
 
 
+def translate_sourced(translator: Translator, texts: list[str]) -> list[tuple[Translation, list[str]]]:
+    """As `translate_judged`, with the source of each sentence."""
+    pairs = zip(texts, _by_text(finish, translator._default, texts), strict=True)
+    return [(results.translation(text, lines, 0), results.sources(lines)) for text, lines in pairs]
+
+
 def alternatives(translator: Translator, text: str, count: int) -> list[str]:
     """Best first. It looks at several candidates for each, since many read the same."""
     wider: Any = translator._model.wider(translator._options, 4 * (count + 1))

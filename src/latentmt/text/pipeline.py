@@ -75,6 +75,6 @@ class TextPipeline:
                 pieces = self.vocabulary.encode(with_stop(plain) if self._needs_stops else plain)
                 if len(pieces) <= self._max_pieces and UNKNOWN not in pieces:
                     negated = self._negation.wanted(plain) if self._negation else None
-                    return PreparedLine([Segment(self.vocabulary, pieces, line[-1], negated=negated)])
+                    return PreparedLine([Segment(self.vocabulary, pieces, line[-1], negated=negated)], [line])
         others = {number: other._segmenter for number, other in (handed or {}).items()}
         return self._segmenter.prepare(passage, glossary, numbers == "local", memory, others)

@@ -117,13 +117,22 @@ class Segment:
 class PreparedLine:
     """`sentences` are the pieces for the model, one list for each segment."""
 
-    __slots__ = ("_leading", "foreign", "segments", "sentences")
+    __slots__ = ("_leading", "foreign_sentences", "segments", "sentences", "sources")
 
     def __init__(
-        self, segments: list[Segment], leading: "Sequence[Item]" = (), foreign: bool = False
+        self,
+        segments: list[Segment],
+        sources: list[str],
+        leading: "Sequence[Item]" = (),
+        foreign_sentences: int = 0,
     ) -> None:
-        self.segments, self._leading, self.foreign = segments, leading, foreign
+        self.segments, self._leading, self.foreign_sentences = segments, leading, foreign_sentences
+        self.sources = sources  # each sentence as it was typed, by its number
         self.sentences = [segment.pieces for segment in segments]
+
+    @property
+    def foreign(self) -> bool:
+        return self.foreign_sentences > 0
 
     @property
     def slots(self) -> int:

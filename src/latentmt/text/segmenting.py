@@ -72,17 +72,18 @@ class Segmenter:
         # The blanks keep list marks from being read, and every offset as it is.
         spans = find_spans(" " * start + line[start:], given)
         if memory and (recalled := self._recalled(memory, masked(line, spans, start), localises)):
-            return PreparedLine([recalled], [line[:start]])
+            return PreparedLine([recalled], [line[start:]], [line[:start]])
         if glossary is not None:
             spans = glossary.add_terms(line, spans, start)
         self._write_punctuation(spans)
         whole = self._words.revealed(masked(line, spans, start)).joined()
         parts: list[Item | Segment] = [line[:start]]
-        is_foreign = False
+        sources, foreign = [], 0
         for number, sentence in enumerate(
             whole.cut(ends := sentence_ends(whole, base_code(self._source), self._lexicon))
         ):
             checkpoint()
+            sources.append(_as_typed(sentence, line) if ends else line[start:])
             own: list[Item | Segment] | None
             if memory and ends and (recalled := self._recalled(memory, sentence, localises)):
                 own = [recalled]
@@ -91,15 +92,15 @@ class Segmenter:
                     self._write_numbers(sentence.items())
                 handed = others[number]._read(sentence, "fallback") if number in others else None
                 own = handed or self._read(sentence, "model")
-            is_foreign |= own is None
+            foreign += own is None
             parts += own or sentence.items()
             for part in own or ():
                 if isinstance(part, Segment):
                     part.sentence = number
         leading, segments = self._linked(parts)
-        if not segments and (is_foreign or not (localises or TERM in whole.text)):
+        if not segments and (foreign or not (localises or TERM in whole.text)):
             leading = [Span(Kind.THING, list(passage))]
-        return PreparedLine(segments, leading, is_foreign)
+        return PreparedLine(segments, sources, leading, foreign)
 
     def _recalled(self, memory: "Memory", text: Masked, localises: bool) -> Segment | None:
         if (items := memory.recall(text)) is None:
@@ -185,3 +186,8 @@ class Segmenter:
             return between
         closing = sum(isinstance(item, Span) and item.kind is Kind.CLOSE for item in between)
         return [*between[:closing], " ", *between[closing:]]
+
+
+def _as_typed(sentence: Masked, line: str) -> str:
+    items = unjoined(sentence.items())
+    return "".join([one if isinstance(one, str) else line[one.start : one.end] or one.text for one in items])
