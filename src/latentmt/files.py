@@ -60,7 +60,7 @@ class Charset(NamedTuple):
             return name if "a".encode(name) == b"a" else None
         except (LookupError, ValueError):
             raise MalformedError(
-                None, f"it declares the unknown encoding {found[1]!r}. Name the right one with --encoding."
+                None, f"it declares the unknown encoding {found[1]!r}. Correct that, or use --encoding."
             ) from None
 
     def declaring_utf8(self, text: str) -> str:
@@ -72,11 +72,20 @@ class Charset(NamedTuple):
         return next((found for found in re.finditer(self.pattern, head) if found[1]), None)
 
 
+class Line(NamedTuple):
+    text: str
+    end: str  # empty where the last line has none
+
+
 def read_lines(stream: BufferedIOBase, name: str, encoding: str = "utf-8") -> Iterator[str]:
     """Yield each line, without its LF or CRLF, as soon as it has arrived.
 
     A byte order mark overrides `encoding`. `name` stands for the stream in error messages.
     """
+    return (line.removesuffix("\n").removesuffix("\r") for line in _ended_lines(stream, name, encoding))
+
+
+def _ended_lines(stream: BufferedIOBase, name: str, encoding: str) -> Iterator[str]:
     import webencodings  # training on a prepared corpus reads no text, and does without it
 
     fallback = _text_encoding(encoding)
@@ -99,7 +108,7 @@ def read_lines(stream: BufferedIOBase, name: str, encoding: str = "utf-8") -> It
         for text in webencodings.iter_decode(chunks, fallback, errors="strict")[0]:
             *lines, pending = (pending + text).split("\n")
             for line in lines:
-                yield checked(line).removesuffix("\r")
+                yield checked(line) + "\n"
                 number += 1
             checked(pending)
     except UnicodeError:
@@ -108,7 +117,7 @@ def read_lines(stream: BufferedIOBase, name: str, encoding: str = "utf-8") -> It
         )
         raise LatentMTError(f"{name}, line {number}: {cause}") from None
     if pending:
-        yield pending.removesuffix("\r")
+        yield pending
 
 
 def decoded(data: bytes, name: str, encoding: str = "utf-8") -> str:
@@ -137,7 +146,10 @@ def _wide_text(start: bytes) -> str | None:
     if re.match(rb"\xff\xfe\0\0|\0\0\xfe\xff|(?:[^\0]\0\0\0){2}|(?:\0\0\0[^\0]){2}", start):
         return "this is UTF-32. Save it as UTF-8."
     if found := re.match(rb"(?P<le>(?:[^\0]\0){2})|(?P<be>(?:\0[^\0]){2})", start):
-        return f"this looks like UTF-16 without a byte order mark. Use --encoding utf-16-{found.lastgroup}."
+        return (
+            "this looks like UTF-16 without a byte order mark. "
+            f"Save it as UTF-8, or use --encoding utf-16-{found.lastgroup}."
+        )
     return None
 
 
@@ -160,13 +172,15 @@ class _Arrivals(BufferedIOBase):
         return self._arrived.tell() <= self._last_line_end
 
 
-def read_batches(stream: BufferedIOBase, name: str, encoding: str = "utf-8") -> Iterator[list[str]]:
+def read_batches(stream: BufferedIOBase, name: str, encoding: str = "utf-8") -> Iterator[list[Line]]:
     """As `read_lines`, with the lines that arrive together in one list, for threads to share."""
     arrivals, batch = _Arrivals(stream), []
     try:
-        for line in read_lines(arrivals, name, encoding):
+        for ended in _ended_lines(arrivals, name, encoding):
+            text = ended.removesuffix("\n").removesuffix("\r")
             # Text that ends with no LF in it at all may have the CR line ends of old Macs.
-            batch += [line] if arrivals.has_line_feeds else line.split("\r")
+            *earlier, last = [text] if arrivals.has_line_feeds else text.split("\r")
+            batch += [*(Line(one, "\r") for one in earlier), Line(last, ended[len(text) :])]
             if not arrivals.holds_a_line() or len(batch) >= _BATCH_LINES:
                 yield batch
                 batch = []

@@ -86,8 +86,8 @@ def test_a_mistake_loses_nothing(translator, tmp_path, source, target, options, 
         ("utf-32", None, "this is UTF-32"),
         ("utf-32", "utf-32", "this is UTF-32"),
         ("utf-32-be", None, "this is UTF-32"),
-        ("utf-16-le", None, "without a byte order mark. Use --encoding utf-16-le"),
-        ("utf-16-be", "utf-16", "without a byte order mark. Use --encoding utf-16-be"),
+        ("utf-16-le", None, "without a byte order mark.* --encoding utf-16-le"),
+        ("utf-16-be", "utf-16", "without a byte order mark.* --encoding utf-16-be"),
     ],
 )
 def test_an_encoding_that_cannot_be_read_is_named(translator, saved, named, message):

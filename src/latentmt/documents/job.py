@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import TypeVar
 
 from latentmt.files import MalformedError
-from latentmt.results import Restored
+from latentmt.results import Restored, Tally
 from latentmt.routing import Verdict, weakest
 from latentmt.text.languages import same_language
 from latentmt.text.passage import Markup, Part, Passage, Role
@@ -30,6 +30,7 @@ class Job:
     new: list[range] | None = None  # in an update, the stretches of the text that are not yet translated
     is_draft: bool = False
     verdicts: list[Verdict] = field(default_factory=list)  # on the passages that `translate` was given
+    tally: Tally = field(default_factory=Tally)
 
     def entry(self, translate: Callable[[], T]) -> tuple[T, Verdict | None] | None:
         """A catalogue entry's translation and the verdict on it. None if it is too doubtful to be used."""
@@ -55,6 +56,7 @@ class Job:
 
     def warn(self, row: int, problem: str) -> None:
         if not self.is_draft:
+            self.tally.untranslated += 1
             log.warning(f"{self.name}, line {row + 1}: {problem}")
 
 
@@ -72,7 +74,8 @@ def render_translated(render: Callable[[Job], T], job: Job, translate: Translate
 
     def translated(passage: list[Part]) -> list[Part]:
         shape = _shape(passage)
-        source, (translation, _, confidence, origin) = sources[shape], translations[shape]
+        source, (translation, _, confidence, origin, *_) = sources[shape], translations[shape]
+        job.tally.add(translations[shape])
         if confidence is not None:
             job.verdicts.append((confidence, origin))
         if joined(translation) == joined(source):

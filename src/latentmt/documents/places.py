@@ -57,7 +57,8 @@ class Transfer:
             _opened(source) as stream,
             binary_output(target) if isinstance(target, Path) else nullcontext(target) as output,
         ):
-            self.task.run(stream, output, kind, _name(source), earlier)
+            are_files = isinstance(source, Path) and isinstance(target, Path)
+            self.task.run(stream, output, kind, _name(source), earlier, keeps_line_ends=are_files)
 
     def _many(self, sources: dict[Path, Path]) -> None:
         self._check(sources, sources.values())

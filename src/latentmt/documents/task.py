@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from io import BufferedIOBase
 from typing import BinaryIO
 
 from latentmt.documents.formats import TEXT, Format
 from latentmt.errors import LatentMTError
 from latentmt.files import read_batches
-from latentmt.results import Restored, Translation
+from latentmt.results import Restored, Tally, Translation
 from latentmt.routing import Verdict, weakest
 from latentmt.text.passage import Passage
 from latentmt.translator import Translator, least_confidence, translate_passages
@@ -26,6 +26,7 @@ class Task:
     foreign: int = 0  # counts the lines and passages that were left as they are, being in another language
     doubtful: int = 0  # and those under the least confidence
     verdict: Verdict | None = None  # on the weakest passage
+    tally: Tally = field(default_factory=Tally)
 
     def run(
         self,
@@ -34,13 +35,16 @@ class Task:
         kind: Format,
         name: str,
         earlier: tuple[str, bytes] | None = None,
+        keeps_line_ends: bool = False,
     ) -> None:
         if kind is not TEXT:
             output.write(self.document(_whole(source, kind, name), kind, name, earlier))
             output.flush()
             return
         for lines in read_batches(source, name, self.encoding or "utf-8"):
-            output.write("".join(f"{line}\n" for line in self._lines(lines)).encode())
+            ends = [line.end if keeps_line_ends and not self.as_json else "\n" for line in lines]
+            texts = self._lines([line.text for line in lines])
+            output.write("".join(text + end for text, end in zip(texts, ends, strict=True)).encode())
             output.flush()
 
     def document(
@@ -56,12 +60,15 @@ class Task:
             self.translator.source_language,
             self.translator.target_language,
             least_confidence(self.translator),
+            tally=self.tally,
         )
         return translate_document(content, kind, job, self._passages, self.encoding, earlier)
 
     def _lines(self, lines: list[str]) -> Iterable[str]:
         if not self.as_json:
-            return ("".join(map(str, one.parts)) for one in self._passages([[line] for line in lines]))
+            for passage in (passages := self._passages([[line] for line in lines])):
+                self.tally.add(passage)
+            return ("".join(map(str, one.parts)) for one in passages)
         results = self.translator.translate_detailed(lines)
         self._count(results)
         return map(_json, results)
