@@ -1,12 +1,20 @@
+import re
 import shutil
+import signal
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from latentmt import Translator
-from tests.inference.everyday import DOUBTFUL
 
 TEXT = "Could you open the window for me?"
+FRENCH = "Je voudrais réserver une table pour demain soir."
+# Each sentence's translation, and then its alternatives.
+WORDINGS = {
+    "One dog.": ["Ein Hund.", "Ein Köter.", "Hund."],
+    "Odd words.": ["Seltsame <i>Wörter</i>.", "Komische <i>Wörter</i>."],
+    "A cat.": ["Eine Katze."],
+}
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +36,48 @@ def page(browser):
         yield context.new_page()
 
 
+@pytest.fixture
+def scripted(page, url):
+    """The page, before a model that knows `WORDINGS` and doubts the odd one."""
+
+    def answer(route):
+        text, sentences = route.request.post_data_json["q"], []
+        for source in re.findall("|".join(WORDINGS), text):
+            first, *others = WORDINGS[source]
+            whole = text.replace(source, first, 1)
+            text, alternatives = whole, [text.replace(source, other) for other in others]
+            sentences.append(
+                {"source": source, "translation": first, "confidence": 0.4, "doubtful": "Odd" in source}
+            )
+        route.fulfill(json={"translatedText": text, "sentences": sentences, "alternatives": alternatives})
+
+    page.route("**/translate", answer)
+    page.goto(url)
+    return page
+
+
+def choose(page, name, content=None):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Translate a file").click()
+    chooser.value.set_files(
+        {"name": name, "mimeType": "text/plain", "buffer": content or f"# {TEXT}".encode()}
+    )
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        page.get_by_role("link", name=name).click()
+    assert download.value.suggested_filename == name
+    return download.value.path().read_bytes().decode()
+
+
+def drop(page, *paths):
+    session = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [*map(str, paths)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": step, "x": 100, "y": 30, "data": data})
+
+
 def test_it_translates_by_keyboard_with_no_outside_request(page, url):
     requested = []
     page.on("request", lambda request: requested.append(request.url))
@@ -43,16 +93,65 @@ def test_it_translates_by_keyboard_with_no_outside_request(page, url):
     assert all(address.startswith(url) for address in requested)
 
 
-def test_a_double_click_chooses_an_alternative_and_copy_takes_it(page, url):
-    page.route(
-        "**/translate", lambda route: route.fulfill(json={"translatedText": "eins", "alternatives": ["zwei"]})
-    )
+def test_a_double_click_chooses_an_alternative_and_copy_takes_it(scripted):
+    scripted.fill("#source", "One dog.")
+    scripted.get_by_role("button", name="Ein Köter.").dblclick()
+    scripted.get_by_role("button", name="Copy").click()
+    expect(scripted.locator("#copy")).to_have_text("Copied")
+    assert scripted.evaluate("navigator.clipboard.readText()") == "Ein Köter."
+
+
+def test_a_choice_changes_one_sentence_keeps_the_doubts_and_outlasts_typing(scripted):
+    page, translation = scripted, scripted.locator("#translation")
+    page.fill("#source", "One dog. Odd words. One dog.")
+    page.locator(".sentence").last.click()
+    expect(page.locator("#alternatives button")).to_have_text(["Ein Köter.", "Hund."])
+    expect(page.locator("#alternatives strong")).to_have_text(["Köter", "Hund"])
+    page.get_by_role("button", name="Ein Köter.").click()
+    expect(translation.locator("mark")).to_have_text(["Seltsame <i>Wörter</i>."])
+    page.locator(".sentence").first.press("ArrowRight")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Komische").click()
+    page.fill("#source", "A cat. One dog. Odd words. One dog. A cat.")
+    expect(translation).to_have_text("Eine Katze. Ein Hund. Komische <i>Wörter</i>. Ein Köter. Eine Katze.")
+    expect(translation.locator("mark")).to_have_text(["Komische <i>Wörter</i>."])
+    expect(page.locator("#doubts")).to_be_visible()
+    page.fill("#source", "A cat.")
+    expect(page.locator("#doubts")).to_be_hidden()
+    expect(page.locator("#hint")).to_contain_text("no other wording")
+
+
+def test_an_alternative_leaves_the_marks_around_its_sentence_alone(page, url):
     page.goto(url)
-    page.fill("#source", "one")
-    page.get_by_role("button", name="zwei").dblclick()
-    page.get_by_role("button", name="Copy").click()
-    expect(page.locator("#copy")).to_have_text("Copied")
-    assert page.evaluate("navigator.clipboard.readText()") == "zwei"
+    page.fill("#source", f"Hello.\n<b>{TEXT}</b>")
+    page.locator(".sentence").nth(1).click()
+    other = page.locator("#alternatives button").first.inner_text()
+    page.locator("#alternatives button").first.click()
+    expect(page.locator("#translation")).to_have_text(f"{Translator().translate('Hello.')}\n<b>{other}</b>")
+    assert "<" not in other
+
+
+@pytest.mark.parametrize("is_down", [False, True])
+def test_an_earlier_texts_translation_cannot_be_copied(scripted, is_down):
+    scripted.fill("#source", "One dog.")
+    expect(scripted.locator("#others")).to_be_visible()
+    held = []
+    scripted.route("**/translate", lambda route: route.abort() if is_down else held.append(route))
+    scripted.fill("#source", "A cat.")
+    assert scripted.locator("#copy").is_disabled() and scripted.locator("#others").is_hidden()
+    expect(scripted.locator("#translation")).to_have_attribute("aria-busy", "true")
+    expect(scripted.locator("#translation")).to_have_text("" if is_down else "Ein Hund.")
+
+
+@pytest.mark.parametrize("screen", [{"width": 320, "height": 568}, {"width": 1280, "height": 720}])
+def test_copy_and_alternatives_stay_in_sight_of_a_long_text(scripted, screen):
+    scripted.set_viewport_size(screen)
+    scripted.fill("#source", "One dog. " * 1200)
+    expect(scripted.locator("#copy")).to_be_enabled()
+    expect(scripted.locator("#copy")).to_be_in_viewport(ratio=1)
+    scripted.locator(".sentence").nth(600).click()
+    expect(scripted.locator("#alternatives")).to_be_in_viewport(ratio=0.9)
+    expect(scripted.locator("[aria-current]")).to_be_in_viewport()
 
 
 def test_a_long_text_shows_progress_and_an_edit_cancels_it(page, url):
@@ -65,7 +164,7 @@ def test_a_long_text_shows_progress_and_an_edit_cancels_it(page, url):
     expect(page.locator("#progress")).to_be_visible()
     assert page.locator("#source").bounding_box()["height"] > low
     with page.expect_request("**/translate"):
-        held[-1].fulfill(json={"translatedText": "half"})
+        held[-1].fulfill(json={"translatedText": "half", "sentences": []})
     expect(page.locator("#progress")).to_have_attribute("value", "0.5")
     with page.expect_event("requestfailed") as cancelled:
         page.fill("#source", "")
@@ -84,30 +183,69 @@ def test_it_recovers_by_itself_when_the_server_is_back(page, url, path):
     expect(page.locator("#error")).to_be_hidden()
 
 
-def test_a_file_goes_up_and_its_translation_comes_down(page, url):
-    def choose(name):
-        with page.expect_file_chooser() as chooser:
-            page.get_by_role("button", name="Translate a file").click()
-        chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": f"# {TEXT}".encode()})
+def test_a_translated_file_outlasts_the_server_and_a_suspended_server_is_noticed(page, serving):
+    page.clock.install()
+    with serving() as server:
+        page.goto(server.url)
+        choose(page, "grüße.md", f"# {TEXT}\n\n{FRENCH}".encode())
+        expect(page.locator("#files")).to_contain_text("doubtful, and 1 sentence was left untranslated.")
+        server.send_signal(signal.SIGSTOP)
+        with page.expect_request("**/health"):
+            page.fill("#source", TEXT)
+            page.clock.run_for(2000)
+        page.clock.run_for(4000)
+        expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
+        page.get_by_label("Close the message").click()
+        expect(page.locator("#alert")).to_be_hidden()
+        server.send_signal(signal.SIGCONT)
+        expect(page.locator("#translation")).to_have_text(Translator().translate(TEXT))
+        expect(page.locator("#error")).to_be_empty()
+    assert downloaded(page, "grüße.de.md") == f"# {Translator().translate(TEXT)}\n\n{FRENCH}"
 
+
+def test_a_files_error_is_in_sight_and_goes_when_closed_or_at_typing(page, url):
     page.goto(url)
     page.fill("#source", "a\n" * 60)
-    choose("a.pdf")
-    expect(page.get_by_role("alert")).to_contain_text("PDF is not supported")
-    expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1)
-    choose("a.md")
-    with page.expect_download() as download:
-        page.get_by_role("link").click()
-    assert download.value.suggested_filename == "a.de.md"
-    assert download.value.path().read_text(encoding="utf-8") == f"# {Translator().translate(TEXT)}"
+    expect(page.locator("#copy")).to_be_enabled()
+    for end in (page.get_by_role("button", name="Close").click, lambda: page.fill("#source", TEXT)):
+        choose(page, "<b>.pdf")
+        expect(page.get_by_role("alert")).to_contain_text("<b>.pdf: PDF is not supported")
+        expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1)
+        end()
+        expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_each_thing_that_is_dropped_gets_a_translation_or_its_own_reason(page, url, tmp_path):
+    contents = {
+        "old.txt": "café".encode("cp1252"),
+        "broken.json": b'{"a": "b',
+        "large.txt": bytes(26_000_000),
+        "a.txt": f"{TEXT}\r\n".encode(),
+        "b.txt": b"Hello.",
+    }
+    for name, content in contents.items():
+        (tmp_path / name).write_bytes(content)
+    page.goto(url)
+    drop(page, tmp_path, *(tmp_path / name for name in contents))
+    reasons = ["If it is a folder", r"Save it as UTF-8\.$", "at column 7", "larger than 20,000,000 bytes"]
+    expect(page.get_by_role("alert")).to_have_text([*map(re.compile, reasons)])
+    assert downloaded(page, "a.de.txt") == f"{Translator().translate(TEXT)}\r\n"
+    assert downloaded(page, "b.de.txt") == Translator().translate("Hello.")
 
 
 def test_the_key_is_asked_for_and_remembered_and_all_fits_a_finger(page, serving):
     with serving(key="secret") as server:
         page.goto(server.url)
         expect(page.get_by_label("API key")).to_be_focused()
-        page.fill("#source", TEXT)
+        choose(page, "a.md")
         expect(page.get_by_role("alert")).to_have_text("This server needs an API key. Enter it above.")
+        page.get_by_label("API key").fill("wrong")
+        expect(page.get_by_role("alert")).to_have_text("This API key is wrong.")
+        page.get_by_label("API key").fill("secret")
+        assert downloaded(page, "a.de.md") == f"# {Translator().translate(TEXT)}"
+        expect(page.locator("#alert")).to_be_hidden()
+        page.get_by_label("API key").fill("wrong again")
+        expect(page.get_by_role("alert")).to_have_text("This API key is wrong.")
         page.get_by_label("API key").fill("secret")
         page.reload()
         page.fill("#source", f"<img src=x> https://a.example/{'long' * 30}")
@@ -116,14 +254,3 @@ def test_the_key_is_asked_for_and_remembered_and_all_fits_a_finger(page, serving
     boxes = [one.bounding_box() for one in page.locator(":is(button, select, input, textarea):visible").all()]
     assert len(boxes) >= 5 and min(min(box["width"], box["height"]) for box in boxes) >= 44
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 28)"
-
-
-def test_doubtful_sentences_are_marked(page, url):
-    doubtful = "{} <i>{}</i> {}".format(*DOUBTFUL.split(" ", 2))
-    page.goto(url)
-    page.fill("#source", f"{TEXT} {doubtful}")
-    expect(page.locator("#translation mark")).to_have_text([Translator().translate(doubtful)])
-    expect(page.locator("#translation")).to_have_text(Translator().translate(f"{TEXT} {doubtful}"))
-    expect(page.locator("#doubts")).to_be_visible()
-    page.fill("#source", TEXT)
-    expect(page.locator("#doubts")).to_be_hidden()

@@ -1,6 +1,7 @@
 """The routes."""
 
 import logging
+import re
 import time
 import traceback
 from collections.abc import Callable
@@ -48,6 +49,10 @@ _SAFE_HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _EXPECTED = HTTPException, LatentMTError, ClientDisconnect
+# A client has no command line. This is the last clause or sentence of a message, if it names an option.
+_ADVICE_OF_AN_OPTION = re.compile(
+    r", or [^.]{0,80} --[a-z][^.]{0,80}(?=\.$)|(?<=\.) [^.,]{0,80} --[a-z][^.]{0,80}\.$"
+)
 _MULTIPART = "multipart/form-data"
 _BODY_TYPES = "application/json", "application/x-www-form-urlencoded", _MULTIPART
 _FAILURES = {
@@ -95,9 +100,13 @@ def create_app(service: Service, api_key: str | None, access: Access) -> ASGIApp
     @app.post("/translate_file", **_described(FileRequest, _MULTIPART))
     async def translate_file(request: Request) -> TranslatedFile:
         fields = await read_request(request, FileRequest, api_key)
-        download = await lanes.files.run(partial(_guarded, service.translate_file, fields), request.receive)
-        url = request.url_for("download_file", name=downloads.add(download))
-        return TranslatedFile(translatedFileUrl=str(url))
+        work = partial(_guarded, service.translate_file, fields)
+        download, tally = await lanes.files.run(work, request.receive)
+        return TranslatedFile(
+            translatedFileUrl=str(request.url_for("download_file", name=downloads.add(download))),
+            doubtful=tally.doubtful,
+            untranslated=tally.untranslated,
+        )
 
     @app.get("/download_file/{name}", response_class=Response, responses={404: {"model": Failure}})
     async def download_file(name: str) -> Response:
@@ -146,7 +155,7 @@ def create_app(service: Service, api_key: str | None, access: Access) -> ASGIApp
 async def _failure(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
-    return JSONResponse({"error": str(error)}, 400)
+    return JSONResponse({"error": _ADVICE_OF_AN_OPTION.sub("", str(error))}, 400)
 
 
 def _described(kind: type[BaseModel], *media_types: str) -> dict[str, Any]:

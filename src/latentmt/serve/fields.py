@@ -24,10 +24,19 @@ class _Limits(NamedTuple):
     size: int
     seconds: int
     files: int
+    excess: str  # the message for a body over the size
 
 
-_FOR_TEXT = _Limits(1_000_000, seconds=30, files=0)
-_FOR_A_FILE = _Limits(MAX_DOCUMENT_BYTES + 100_000, seconds=120, files=1)
+_MAX_TEXT_BYTES = 1_000_000
+_FOR_TEXT = _Limits(
+    _MAX_TEXT_BYTES, seconds=30, files=0, excess=f"The request is larger than {_MAX_TEXT_BYTES:,} bytes."
+)
+_FOR_A_FILE = _Limits(
+    MAX_DOCUMENT_BYTES + 100_000,  # with room for the other fields
+    seconds=120,
+    files=1,
+    excess=f"The file is larger than {MAX_DOCUMENT_BYTES:,} bytes.",
+)
 
 
 async def read_request(request: Request, kind: type[M], api_key: str | None) -> M:
@@ -81,7 +90,7 @@ async def _body(request: Request, limits: _Limits) -> AsyncGenerator[bytes, None
         received, more = received + len(message["body"]), message["more_body"]
         yield message["body"]
     if max(declared, received) > limits.size:
-        raise HTTPException(413, f"The request is larger than {limits.size:,} bytes. Split it.")
+        raise HTTPException(413, f"{limits.excess} Split it.")
 
 
 async def _parts(request: Request, limits: _Limits) -> list[tuple[str, Any]]:

@@ -63,8 +63,10 @@ class Detection(BaseModel):
 
 
 class Sentence(BaseModel):
+    source: str
     translation: str
     confidence: float
+    doubtful: bool
     origin: Origin
 
 
@@ -79,6 +81,8 @@ class Translated(BaseModel):
 
 class TranslatedFile(BaseModel):
     translatedFileUrl: str
+    doubtful: int = Field(description="How many sentences should be checked.")
+    untranslated: int = Field(description="How many sentences or messages were left as they were.")
 
 
 class Named(BaseModel):
@@ -102,6 +106,7 @@ class Settings(BaseModel):
     keyRequired: bool
     suggestions: bool
     filesTranslation: bool
+    fileSizeLimit: int = Field(description="In bytes.")
     supportedFilesFormat: list[str]
     language: Pair
 

@@ -1,16 +1,18 @@
 """What the protocol's requests mean, apart from HTTP."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 from io import BytesIO
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from latentmt.cancellation import checkpoint
 from latentmt.documents.document import sample_text
 from latentmt.documents.formats import EXTENSIONS, FORMATS, format_of
-from latentmt.documents.task import Task
+from latentmt.documents.task import MAX_DOCUMENT_BYTES, Task
 from latentmt.errors import LatentMTError
-from latentmt.results import Translation
+from latentmt.results import Tally, Translation
 from latentmt.routing import weakest
 from latentmt.serve.detection import Detector
 from latentmt.serve.downloads import Download
@@ -27,14 +29,21 @@ from latentmt.serve.messages import (
     TranslateRequest,
 )
 from latentmt.text.languages import closest_labels, language_name, same_language
-from latentmt.translator import Translator, alternatives, translate_judged
+from latentmt.translator import Translator, alternatives, least_confidence, translate_sourced
 
 MAX_CHARACTERS = 200_000
 MAX_CHARACTERS_WITH_ALTERNATIVES = 5_000
 _CHARACTERS_PER_TEXT = 10  # what even the shortest text costs
 _COST_OF_AN_ALTERNATIVE = 8  # in translations
 _TYPING_PAUSE_MS = 100
+DOUBTFUL_UNDER = 0.5  # unless the server is given a least confidence
 _FILE = "The file"  # not its name, which would reach the log with a warning
+
+
+class _Result(NamedTuple):
+    whole: Translation
+    sources: Sequence[str] = ()  # of its sentences
+    least_confidence: float = 0.0
 
 
 class Service:
@@ -64,6 +73,7 @@ class Service:
             keyRequired=needs_key,
             suggestions=False,
             filesTranslation=True,
+            fileSizeLimit=MAX_DOCUMENT_BYTES,
             supportedFilesFormat=list(EXTENSIONS),
             language=Pair(source=first, target=second),
         )
@@ -105,7 +115,7 @@ class Service:
         answer = _answer(request, results)
         if count := request.alternatives:
             others = []
-            for (translator, text), best in zip(jobs, results, strict=True):
+            for (translator, text), (best, *_) in zip(jobs, results, strict=True):
                 found = (
                     alternatives(translator, text, count) if translator and request.format == "text" else []
                 )
@@ -115,7 +125,7 @@ class Service:
             answer.detectedLanguage = request.shaped([ranked[0] for ranked in rankings])
         return answer
 
-    def translate_file(self, request: FileRequest) -> Download:
+    def translate_file(self, request: FileRequest) -> tuple[Download, Tally]:
         path = PurePosixPath(request.file.filename.replace("\\", "/"))
         kind, content, source = format_of(path), request.file.content, request.source
         if path.suffix.lower() not in EXTENSIONS:
@@ -123,11 +133,12 @@ class Service:
         if source == "auto":
             text = sample_text(content, kind, _FILE, request.target)
             source = self._source(self._detector.rank(text), request.target)
+        tally = Tally()
         if translator := self.translator(source, request.target):
-            output = BytesIO()
-            Task(translator).run(BytesIO(content), output, kind, _FILE)
+            output, tally = BytesIO(), Tally(_least_confidence(translator))
+            Task(translator, tally=tally).run(BytesIO(content), output, kind, _FILE, keeps_line_ends=True)
             content = output.getvalue()
-        return Download(f"{path.stem}.{request.target}{path.suffix}", content)
+        return Download(f"{path.stem}.{request.target}{path.suffix}", content), tally
 
     def _ranked(self, texts: list[str]) -> list[list[Detection]]:
         rankings = []
@@ -157,37 +168,46 @@ class Service:
         raise LatentMTError(f"{source} to {target} is not supported. This server translates {pairs}.")
 
 
-def _plain(jobs: list[tuple[Translator | None, str]]) -> list[Translation]:
+def _least_confidence(translator: Translator) -> float:
+    return least_confidence(translator) or DOUBTFUL_UNDER
+
+
+def _plain(jobs: list[tuple[Translator | None, str]]) -> list[_Result]:
     """Each translator gets all its texts together, which is faster than one by one."""
     texts: dict[Translator | None, list[str]] = defaultdict(list)
     for translator, text in jobs:
         texts[translator].append(text)
-    results = {
-        one: iter(translate_judged(one, own) if one else map(_kept, own)) for one, own in texts.items()
-    }
+    results = {one: iter(_translated(one, own) if one else map(_kept, own)) for one, own in texts.items()}
     return [next(results[translator]) for translator, _ in jobs]
 
 
-def _html(translator: Translator | None, text: str) -> Translation:
+def _translated(translator: Translator, texts: list[str]) -> list[_Result]:
+    return [_Result(*one, _least_confidence(translator)) for one in translate_sourced(translator, texts)]
+
+
+def _html(translator: Translator | None, text: str) -> _Result:
     if translator is None:
         return _kept(text)
     task = Task(translator, encoding="utf-8")
     page = task.document(text.encode(), FORMATS["html"], "The HTML").decode()
-    return Translation(text, page, (), 0, 0, task.foreign, *(task.verdict or weakest([])))
+    return _Result(Translation(text, page, (), 0, 0, task.foreign, *(task.verdict or weakest([]))))
 
 
-def _kept(text: str) -> Translation:
-    return Translation(text, text, (), 0, 0)
+def _kept(text: str) -> _Result:
+    return _Result(Translation(text, text, (), 0, 0))
 
 
-def _answer(request: TranslateRequest, results: list[Translation]) -> Translated:
-    answer = Translated(
-        translatedText=request.shaped([result.translation for result in results]),
-        confidence=request.shaped([result.confidence for result in results]),
-        origin=request.shaped([result.origin for result in results]),
+def _answer(request: TranslateRequest, results: list[_Result]) -> Translated:
+    return Translated(
+        translatedText=request.shaped([result.whole.translation for result in results]),
+        confidence=request.shaped([result.whole.confidence for result in results]),
+        origin=request.shaped([result.whole.origin for result in results]),
+        sentences=request.shaped([*map(_sentences, results)]) if request.sentences else None,
     )
-    if request.sentences:
-        answer.sentences = request.shaped(
-            [[Sentence(**one._asdict()) for one in own.sentences] for own in results]
-        )
-    return answer
+
+
+def _sentences(result: _Result) -> list[Sentence]:
+    return [
+        Sentence(source=source, doubtful=one.confidence < result.least_confidence, **one._asdict())
+        for source, one in zip(result.sources, result.whole.sentences, strict=True)
+    ]
