@@ -162,7 +162,7 @@ def test_several_files_show_progress_on_a_terminal(tmp_path):
             while chunk := shown.read(4096):
                 seen += chunk
     assert b"100%" in seen
-    assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["Wo ist der Bahnhof?\n"] * 2
+    assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["Wo ist der Bahnhof?"] * 2
 
 
 def test_options_and_text_come_in_any_order(command):
