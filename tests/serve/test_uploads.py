@@ -93,13 +93,14 @@ def test_a_message_that_a_format_leaves_is_counted(url):
         ("a.xml", "<resources>", "<a/>", "<"),
         ("a.html", "", "<br>", "<a"),
         ("a.yaml", "", "- 1\n", "- ["),
+        ("a.po", "", 'msgctxt "{}"\nmsgid "a"\nmsgstr ""\n', "?"),
     ],
 )
 def test_parsing_stops_once_the_work_is_cancelled(name, start, repeated, fault):
     """The fault at the file's end shows whether the parser came so far."""
 
     def work():
-        translate_file(Translator(), name, start + repeated * 50 + fault)
+        translate_file(Translator(), name, start + "".join(map(repeated.format, range(50))) + fault)
 
     with pytest.raises(LatentMTError):
         work()
@@ -107,7 +108,15 @@ def test_parsing_stops_once_the_work_is_cancelled(name, start, repeated, fault):
         run_cancellable(work, iter([False] * 10 + [True]).__next__)
 
 
-@pytest.mark.parametrize(("name", "content"), [("a.docx", docx("<w:p/>" * 50)), ("a.md", "***\n\n" * 50)])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.docx", docx("<w:p/>" * 50)),
+        ("a.md", "***\n\n" * 50),
+        ("a.md", "*1* " * 50),
+        ("a.json", json.dumps(["1"] * 50)),
+    ],
+)
 def test_a_file_with_nothing_to_translate_can_be_cancelled_too(name, content):
     with pytest.raises(Cancelled):
         run_cancellable(

@@ -39,6 +39,7 @@ def spelled(raw: str, special: re.Pattern[str], meaning: Callable[[str], str | M
     """The parts of raw text. `special` has one group, and finds what does not stand for itself."""
     parts: list[Part] = []
     for index, piece in enumerate(special.split(raw)):
+        checkpoint()
         if piece:
             part = meaning(piece) if index % 2 else piece
             parts.append(Written(part, piece) if isinstance(part, str) else part)

@@ -45,12 +45,19 @@ def parser() -> MarkdownIt:
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable(["inline", "text_join"])
     markdown.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
     markdown.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
-    markdown.block.ruler.before("table", "checkpoint", lambda *_: bool(checkpoint()))  # type: ignore[func-returns-value]
     ruler = markdown.inline.ruler
     for name, rule in zip(ruler.get_active_rules(), ruler.getRules(""), strict=True):
         if name not in ("text", "emphasis", "strikethrough"):
             ruler.at(name, _noting(rule))
+    markdown.block.ruler.before("table", "checkpoint", _checkpoint)
+    ruler.before("text", "checkpoint", _checkpoint)
     return markdown
+
+
+def _checkpoint(*_: object) -> bool:
+    """A rule that matches nothing."""
+    checkpoint()
+    return False
 
 
 def translated_inline(source: str, environment: dict[str, Any], job: Job, is_block: bool) -> str | None:

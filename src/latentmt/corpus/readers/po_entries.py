@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from latentmt.cancellation import checkpoint
 from latentmt.files import Charset, MalformedError
 
 CHARSET = Charset(r'(?im)^(?:msgstr )?"[^"]*?Content-Type:[^"]*?charset=(?!CHARSET)([\w.:-]+)')
@@ -68,6 +69,7 @@ def read_entries(lines: Iterable[str]) -> Iterator[Entry]:
     """Stream the entries that are not obsolete."""
     entry, previous = None, "msgstr"
     for one in _fields(lines):
+        checkpoint()
         rows = range(one.lines[0][0], one.lines[-1][0] + 1)
         if one.keyword not in _may_follow(previous):
             raise _expected(previous, rows.start)
