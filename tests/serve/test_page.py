@@ -188,7 +188,7 @@ def test_a_translated_file_outlasts_the_server_and_a_suspended_server_is_noticed
     with serving() as server:
         page.goto(server.url)
         choose(page, "grüße.md", f"# {TEXT}\n\n{FRENCH}".encode())
-        expect(page.locator("#files")).to_contain_text("doubtful, and 1 sentence was left untranslated.")
+        expect(page.locator("#files")).to_contain_text("doubtful, and 1 was left untranslated.")
         server.send_signal(signal.SIGSTOP)
         with page.expect_request("**/health"):
             page.fill("#source", TEXT)

@@ -9,9 +9,9 @@ let queue = Promise.resolve();
 const number = (value) => value.toLocaleString("en");
 
 function summary({ doubtful, untranslated }) {
-  const sentences = (count, one, many) => (count === 1 ? `1 sentence ${one}` : `${number(count)} sentences ${many}`);
-  const doubts = sentences(doubtful, "is doubtful", "are doubtful");
-  return `${doubts}, and ${sentences(untranslated, "was", "were")} left untranslated.`;
+  const doubts = ["No sentence is", "1 sentence is"][doubtful] ?? `${number(doubtful)} sentences are`;
+  const left = ["none was", "1 was"][untranslated] ?? `${number(untranslated)} were`;
+  return `${doubts} doubtful, and ${left} left untranslated.`;
 }
 
 // A browser reports a file that it cannot read, or a refusal in mid-upload, as a failure of the network.
