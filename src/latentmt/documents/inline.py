@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from latentmt.cancellation import checkpoint
 from latentmt.documents.job import Job, joined
 from latentmt.text.passage import Markup, Part, Role
 
@@ -38,6 +39,7 @@ def spelled(raw: str, special: re.Pattern[str], meaning: Callable[[str], str | M
     """The parts of raw text. `special` has one group, and finds what does not stand for itself."""
     parts: list[Part] = []
     for index, piece in enumerate(special.split(raw)):
+        checkpoint()
         if piece:
             part = meaning(piece) if index % 2 else piece
             parts.append(Written(part, piece) if isinstance(part, str) else part)
@@ -94,6 +96,7 @@ def runs(parts: Iterable[Part], unpaired: Role) -> Iterator[list[Part]]:
 
 def translate_run(run: list[Part], job: Job) -> list[Part]:
     """Translate what lies within the spaces, the marks and the tags that surround everything."""
+    checkpoint()
     if not has_words(run):
         return run
     partners = _partners(run)

@@ -13,6 +13,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from latentmt.cancellation import checkpoint
 from latentmt.documents.html_elements import INLINE, LEFT_ALONE, VOID
 from latentmt.documents.inline import (
     Tag,
@@ -48,7 +49,15 @@ def parser() -> MarkdownIt:
     for name, rule in zip(ruler.get_active_rules(), ruler.getRules(""), strict=True):
         if name not in ("text", "emphasis", "strikethrough"):
             ruler.at(name, _noting(rule))
+    markdown.block.ruler.before("table", "checkpoint", _checkpoint)
+    ruler.before("text", "checkpoint", _checkpoint)
     return markdown
+
+
+def _checkpoint(*_: object) -> bool:
+    """A rule that matches nothing."""
+    checkpoint()
+    return False
 
 
 def translated_inline(source: str, environment: dict[str, Any], job: Job, is_block: bool) -> str | None:

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 from latentmt.documents.formats import TEXT, Format, format_of, is_known
 from latentmt.documents.task import Task
 from latentmt.errors import LatentMTError
-from latentmt.files import binary_output, check_not_inputs
+from latentmt.files import binary_output, check_not_inputs, resolved
 
 Source = Path | BufferedIOBase
 Target = Path | BinaryIO
@@ -57,7 +57,8 @@ class Transfer:
             _opened(source) as stream,
             binary_output(target) if isinstance(target, Path) else nullcontext(target) as output,
         ):
-            self.task.run(stream, output, kind, _name(source), earlier)
+            are_files = isinstance(source, Path) and isinstance(target, Path)
+            self.task.run(stream, output, kind, _name(source), earlier, keeps_line_ends=are_files)
 
     def _many(self, sources: dict[Path, Path]) -> None:
         self._check(sources, sources.values())
@@ -68,7 +69,7 @@ class Transfer:
                 if is_whole and target.exists():
                     _report(f"{target} is kept as it is, since it has no keys to update.")
                     continue
-                target.parent.mkdir(parents=True, exist_ok=True)
+                resolved(target.parent).mkdir(parents=True, exist_ok=True)
                 replace(self, update=self.update and not is_whole)._one(source, target)
             except LatentMTError as error:
                 faults.append(str(error))
@@ -96,7 +97,7 @@ class Transfer:
 
     def _within(self, folder: Path, output: Path) -> list[Path]:
         # An output folder within the input holds translations, not sources.
-        inner = output.resolve() if folder.resolve() in output.resolve().parents else None
+        inner = output.resolve() if folder.resolve() in resolved(output).parents else None
         files = [
             file
             for file in sorted(folder.rglob("*"))
