@@ -56,7 +56,7 @@ INLINE float *take_floats(Space *space, Index count) { return take(space, count 
 
 // Row r stands for lows[r] + steps[r] * its bytes. Those lie as [depth / PADDING][rows][BLOCK], so that one
 // register addresses all the rows of a tile. A block is PADDING bytes, and then where its runs start, if any.
-enum { BLOCK = PADDING + (RUN_STEPS > 1 ? PADDING / RUN_STEPS : 0) };
+enum { BLOCK = PADDING + RUN_START_BYTES };
 
 typedef struct {
     uint8_t *bytes;

@@ -4,7 +4,7 @@
 #include "kernels.h"
 
 enum { PANEL = TILE_VECTORS * LANES, PANEL_STEP = 4 * PANEL, RUN_BYTES = RUN_STEPS * PANEL_STEP };
-enum { TOP_BYTE = 125 };  // all that isa/avx2.h has room for, and the others must give the same results
+enum { TOP_BYTE = 125 };  // all that a 16-bit run has room for, and every set must give the same results
 
 Index packed_bytes(Index depth, Index count) { return padded(count) * (depth + 3 * (Index)sizeof(float)); }
 
@@ -17,7 +17,7 @@ static void shift_and_sum_columns(char *weights, Index depth, float *sums) {
         for (char *at = weights + v * 4 * LANES; at < weights + depth * PANEL; at += PANEL_STEP) {
             Ints shifted = (Ints)((Bytes)load(at) + (uint8_t)WEIGHT_SHIFT);
             if (WEIGHT_SHIFT != 0) store(at, (Floats)shifted);
-            sum += run_end(zero, dot(zero, zero + 0x01010101, shifted));
+            sum += run_end(zero, dot((Run){0}, zero + 0x01010101, shifted));
         }
         store(sums + v * LANES, to_floats(sum - (int32_t)(WEIGHT_SHIFT * depth)));
     }
@@ -64,7 +64,7 @@ void quantise(const float *x, Index stride, Index rows, Index depth, Quantised o
         uint8_t *to = out.bytes + row * BLOCK;
         for (const float *end = from + depth; from < end; from += PADDING, to += rows * BLOCK) {
             UNROLLED for (int k = 0; k < PADDING; k += LANES) {
-                narrow(to + k, (Ints)fused(load(from + k) - low, scale, all(ROUNDER - BYTE_SHIFT)));
+                store_bytes(to + k, (Ints)fused(load(from + k) - low, scale, all(ROUNDER - BYTE_SHIFT)));
             }
         }
     }
@@ -84,13 +84,13 @@ typedef struct {
 
 INLINE void add_run(Ints sums[][TILE_VECTORS], const uint8_t *x, int run, const char *weights,
                     const int rows) {
-    Ints runs[TILE_ROWS][TILE_VECTORS];
+    Run runs[TILE_ROWS][TILE_VECTORS];
     UNROLLED for (int step = 0; step < RUN_STEPS; step++, weights += PANEL_STEP) {
         UNROLLED for (int row = 0; row < rows; row++) {
             int32_t four;
             memcpy(&four, x + row * BLOCK + 4 * (run * RUN_STEPS + step), 4);
             UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
-                Ints so_far = step ? runs[row][v] : run_start(sums[row][v], x + row * BLOCK, run);
+                Run so_far = step ? runs[row][v] : run_start(sums[row][v], x + row * BLOCK, run);
                 runs[row][v] = dot(so_far, (Ints){0} + four, (Ints)load(weights + v * 4 * LANES));
             }
         }

@@ -3,7 +3,7 @@
 //   fused(a, b, c)      a b + c, rounded once
 //   larger, smaller     lane by lane; largest(v), across the lanes
 //   dot(sums, x, w)     adds to each lane the products of its four bytes: of x, and the signed ones of w
-//   narrow(out, v)      stores each lane's lowest byte
+//   store_bytes(out, v) stores each lane's lowest byte
 //
 // and LANES, the tile of a product that fits its registers, and BYTE_SHIFT, which is taken off x's bytes.
 // That must be even, so that ties round alike.
@@ -24,21 +24,16 @@
     typedef float Floats __attribute__((vector_size(4 * LANES))); \
     typedef int32_t Ints __attribute__((vector_size(4 * LANES)))
 
-#if defined(LATENTMT_PLAIN)
-#include "isa/plain.h"
-#elif defined(__AVX512BW__)
-#include "isa/avx512.h"
-#elif defined(__AVX2__)
-#include "isa/avx2.h"
-#else
-#include "isa/neon.h"
-#endif
+// The build names the header, so that a compiler's own defaults cannot choose another.
+#include ISA_HEADER
 
-// Only isa/avx2.h adds up a run of steps apart. Elsewhere `dot` goes straight on from the sums.
+// Without an instruction for dot products, a header adds up a run of RUN_STEPS calls of `dot` in 16 bits, and
+// then widens that. Elsewhere a run is one step, and `dot` goes straight on from the sums.
 #ifndef SHORT_RUNS
-enum { WEIGHT_SHIFT = 0, RUN_STEPS = 1 };
-INLINE Ints run_start(Ints sums, const uint8_t *block, int run) { return (void)block, (void)run, sums; }
-INLINE Ints run_end(Ints sums, Ints run) { return (void)sums, run; }
+enum { WEIGHT_SHIFT = 0, RUN_STEPS = 1, RUN_START_BYTES = 0 };
+typedef Ints Run;
+INLINE Run run_start(Ints sums, const uint8_t *block, int run) { return (void)block, (void)run, sums; }
+INLINE Ints run_end(Ints sums, Run run) { return (void)sums, run; }
 INLINE void write_run_starts(uint8_t *block) { (void)block; }
 #endif
 

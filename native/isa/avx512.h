@@ -8,7 +8,9 @@ INLINE Floats fused(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b,
 INLINE Floats larger(Floats a, Floats b) { return _mm512_max_ps(a, b); }
 INLINE Floats smaller(Floats a, Floats b) { return _mm512_min_ps(a, b); }
 INLINE float largest(Floats v) { return _mm512_reduce_max_ps(v); }
-INLINE void narrow(uint8_t *out, Ints v) { _mm_storeu_si128((void *)out, _mm512_cvtepi32_epi8((__m512i)v)); }
+INLINE void store_bytes(uint8_t *out, Ints v) {
+    _mm_storeu_si128((void *)out, _mm512_cvtepi32_epi8((__m512i)v));
+}
 
 INLINE Ints dot(Ints sums, Ints x, Ints w) {
 #ifdef __AVX512VNNI__

@@ -2,12 +2,7 @@
 enum { LANES = 4, TILE_ROWS = 4, TILE_VECTORS = 2, BYTE_SHIFT = 0 };
 VECTOR_TYPES;
 
-// A double holds the product exactly. Rounding twice differs from rounding once about one time in 2^29.
-INLINE Floats fused(Floats a, Floats b, Floats c) {
-    typedef double Doubles __attribute__((vector_size(8 * LANES)));
-    Doubles product = __builtin_convertvector(a, Doubles) * __builtin_convertvector(b, Doubles);
-    return __builtin_convertvector(product + __builtin_convertvector(c, Doubles), Floats);
-}
+#include "fused_in_doubles.h"
 
 INLINE Floats larger(Floats a, Floats b) { return (Floats)(((a > b) & (Ints)a) | (~(a > b) & (Ints)b)); }
 INLINE Floats smaller(Floats a, Floats b) { return -larger(-a, -b); }
@@ -17,7 +12,7 @@ INLINE float largest(Floats v) {
     return v[0] > v[1] ? v[0] : v[1];
 }
 
-INLINE void narrow(uint8_t *out, Ints v) {
+INLINE void store_bytes(uint8_t *out, Ints v) {
     for (int lane = 0; lane < LANES; lane++) out[lane] = (uint8_t)v[lane];
 }
 

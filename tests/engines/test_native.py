@@ -80,7 +80,7 @@ def test_every_network_equals_pytorch(model):
 def test_each_instruction_set_equals_plain_c_bit_for_bit(model, name):
     if name not in library.usable_instruction_sets():
         pytest.skip(f"this processor lacks {name}")
-    ours, plain = (library.open_library(library.FOLDER / f"{one}.so") for one in (name, "plain"))
+    ours, plain = (library.open_library(library.library_path(one)) for one in (name, "plain"))
     np.testing.assert_equal(results(NativeEngine(model, ours)), results(NativeEngine(model, plain)))
     searches = [search(NativeTransformer(model, "teacher", one), SENTENCES, 3) for one in (ours, plain)]
     assert searches[0] == searches[1]
@@ -121,7 +121,7 @@ def test_latentmt_isa_caps_the_choice(monkeypatch):
         monkeypatch.setenv("LATENTMT_ISA", cap)
         assert library.instruction_set() == chosen
     monkeypatch.setenv("LATENTMT_ISA", "sse")
-    with pytest.raises(LatentMTError, match="use plain, neon, avx2"):
+    with pytest.raises(LatentMTError, match="use plain, armv8, neon, ssse3"):
         Translator()
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import sys
 from ctypes import Structure
 from ctypes import c_ssize_t as Index
 from ctypes import c_void_p as Pointer
@@ -12,7 +13,8 @@ from struct import Struct
 from latentmt.errors import LatentMTError
 
 FOLDER = Path(__file__).parent / "lib"
-INSTRUCTION_SETS = ("plain", "neon", "avx2", "avxvnni", "avx512", "avx512vnni")  # the slowest first
+# The slowest first.
+INSTRUCTION_SETS = ("plain", "armv8", "neon", "ssse3", "avx2", "avxvnni", "avx512", "avx512vnni")
 PADDING, MAX_BEAM, MAX_KEPT = 32, 64, 32
 
 
@@ -109,7 +111,7 @@ class Scorer(Structure):
 SEQUENCE, CHOICES, WORKSPACE = Struct("nPnPP"), Struct("PPnn"), Struct("Pn")
 
 _KINDS = {"p": Pointer, "i": Index}
-_ARGUMENTS = {
+FUNCTIONS = {
     "supports": "p",
     "packed_bytes": "ii",
     "pack": "ppip",
@@ -124,11 +126,15 @@ _ARGUMENTS = {
 }
 
 
+def library_path(name: str) -> Path:
+    return FOLDER / f"{name}{'.dll' if sys.platform == 'win32' else '.so'}"
+
+
 @cache
 def open_library(path: Path) -> ctypes.CDLL:
     """Every call gives up the interpreter lock."""
     library = ctypes.CDLL(str(path))
-    for name, letters in _ARGUMENTS.items():
+    for name, letters in FUNCTIONS.items():
         function = getattr(library, name)
         function.argtypes, function.restype = [_KINDS[letter] for letter in letters], Index
     library.pack.restype = None
@@ -137,10 +143,10 @@ def open_library(path: Path) -> ctypes.CDLL:
 
 def usable_instruction_sets() -> list[str]:
     """Those that were built and that this processor has, the fastest last. None, without a compiler."""
-    built = [name for name in INSTRUCTION_SETS if (FOLDER / f"{name}.so").is_file()]
+    built = [name for name in INSTRUCTION_SETS if (library_path(name)).is_file()]
     if "plain" not in built:
         return []
-    return [name for name in built if open_library(FOLDER / "plain.so").supports(name.encode())]
+    return [name for name in built if open_library(library_path("plain")).supports(name.encode())]
 
 
 def instruction_set() -> str | None:
@@ -169,4 +175,4 @@ def kernels(purpose: str) -> ctypes.CDLL:
             f"{purpose} needs latentmt's kernels, which were not compiled. "
             "Install GCC or Clang, and then install latentmt again."
         )
-    return open_library(FOLDER / f"{name}.so")
+    return open_library(library_path(name))
