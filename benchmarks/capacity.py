@@ -15,13 +15,13 @@ from matplotlib.figure import Figure
 
 from latentmt.architecture import Depth, LatentLayout
 from latentmt.engines.ctranslate_conversion import convert_transformer, write_vocabulary_map
-from latentmt.engines.description import Description
-from latentmt.engines.folder import ModelFolder, write_description
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.native.transformer import NativeTransformer, Steps
 from latentmt.engines.networks import build_network
-from latentmt.engines.shortlist import Shortlist
 from latentmt.inference.autoregressive import greedy
+from latentmt.model.description import Description
+from latentmt.model.folder import ModelFolder, write_description
+from latentmt.model.shortlist import Shortlist
 from latentmt.schema import narrowed
 from latentmt.training.export.model import write_int8_weights
 from latentmt.training.recipe import load_recipe

@@ -9,9 +9,9 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from latentmt.engines.folder import ModelFolder
 from latentmt.engines.native.library import instruction_set
 from latentmt.evaluation.pairs import TestSet, read_test_set
+from latentmt.model.folder import ModelFolder
 
 
 def processor() -> str:

@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from common import best_seconds, peak_megabytes, print_table, processor
 
-from latentmt.engines.folder import ModelFolder
 from latentmt.engines.onnx import onnxruntime  # with its telemetry off
 from latentmt.evaluation.baselines import convert
 from latentmt.evaluation.pairs import read_test_set
 from latentmt.evaluation.systems import Systems
+from latentmt.model.folder import ModelFolder
 from latentmt.training.export.builder import FLOAT, Graph, WeightFiles
 from latentmt.training.export.layers import int8_product
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from common import print_table
 
 from latentmt import Translator
-from latentmt.engines.folder import ModelFolder
 from latentmt.evaluation.pairs import read_test_set
+from latentmt.model.folder import ModelFolder
 
 # Narrower than the text layer's check, which also lets "unmöglich" pass for "not possible".
 ENGLISH = re.compile(r"\b(not|cannot|never|no|nothing|nobody|none)\b|n['’]t\b", re.IGNORECASE)

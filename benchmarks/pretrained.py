@@ -10,9 +10,9 @@ from statistics import fmean
 from common import print_table, processor, test_set
 
 from latentmt import Translator
-from latentmt.engines.folder import ModelFolder
 from latentmt.evaluation.scoring import Scorer
 from latentmt.evaluation.timing import one_at_a_time
+from latentmt.model.folder import ModelFolder
 
 TIMED_ALONE = 100
 

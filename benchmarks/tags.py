@@ -12,8 +12,8 @@ from pathlib import Path
 
 from common import print_table
 
-from latentmt.engines.folder import ModelFolder
 from latentmt.evaluation.pairs import read_test_set
+from latentmt.model.folder import ModelFolder
 from latentmt.text.projection import Projector, best_run
 
 QUOTE, WORD = re.compile('["“”„«»]'), re.compile(r"[\w'-]+")

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from latentmt import LatentMTError, Translator, translate_file
 from latentmt.backends.backend import Backend
-from latentmt.engines.folder import ModelFolder
 from latentmt.engines.protocol import Candidate
+from latentmt.model.folder import ModelFolder
 from latentmt.text.passage import Markup, Role
 from latentmt.translator import translate_passages, with_backend
 

@@ -14,7 +14,7 @@ from latentmt.corpus.cleaning import clean_pairs
 from latentmt.corpus.prepare import CorpusSettings, prepare_corpus
 from latentmt.corpus.store import TokenStore, write_store
 from latentmt.corpus.vocabulary import VocabularyPlan
-from latentmt.engines.folder import PACKAGED_MODEL
+from latentmt.model.folder import PACKAGED_MODEL
 from latentmt.text.subwords import SLOT_PIECES, Subwords
 from latentmt.text.symbols import SYMBOL
 from latentmt.training.export.shortlist import learn_shortlist

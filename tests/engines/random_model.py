@@ -4,10 +4,10 @@ import numpy as np
 import torch
 
 from latentmt.architecture import Depth, LatentLayout, RefinerLayout
-from latentmt.engines.description import Description
-from latentmt.engines.folder import ModelFolder, write_description
 from latentmt.engines.networks import build_network
-from latentmt.engines.shortlist import Shortlist
+from latentmt.model.description import Description
+from latentmt.model.folder import ModelFolder, write_description
+from latentmt.model.shortlist import Shortlist
 from latentmt.training.export.model import write_int8_weights
 
 PIECES, MAX_PIECES = 75, 40

@@ -8,9 +8,9 @@ import pytest
 from safetensors.torch import load_file
 
 from latentmt import LatentMTError, Translator
-from latentmt.engines.folder import PACKAGED_MODEL, ModelFolder
 from latentmt.engines.networks import load_network
-from latentmt.engines.weights import read_tensors, write_tensors
+from latentmt.model.folder import PACKAGED_MODEL, ModelFolder
+from latentmt.model.weights import read_tensors, write_tensors
 from tests import toy
 
 FROZEN = Path(__file__).parent

@@ -4,11 +4,11 @@ import onnx
 import pytest
 
 from latentmt.engines.ctranslate import ConvertedTransformer
-from latentmt.engines.folder import PACKAGED_MODEL, ModelFolder
 from latentmt.engines.onnx import OnnxEngine
 from latentmt.engines.protocol import padded
 from latentmt.engines.pytorch import load_engine
 from latentmt.inference.search import Inference, draw_latents
+from latentmt.model.folder import PACKAGED_MODEL, ModelFolder
 from tests import toy
 
 

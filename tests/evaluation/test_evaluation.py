@@ -8,12 +8,12 @@ from matplotlib.image import imread
 
 import latentmt
 from latentmt import LatentMTError, Translator
-from latentmt.engines.folder import ModelFolder
 from latentmt.evaluation.inspection import Inspection, marked_changes
 from latentmt.evaluation.plane import draw_plane
 from latentmt.evaluation.scoring import Scorer, repeated_share
 from latentmt.evaluation.table import markdown
 from latentmt.evaluation.trust import Trust
+from latentmt.model.folder import ModelFolder
 from tests import toy
 
 

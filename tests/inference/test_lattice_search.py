@@ -13,8 +13,8 @@ from latentmt.corpus.store import TokenStore, write_store
 from latentmt.engines.native.library import kernels
 from latentmt.engines.native.search import LatticeSearch
 from latentmt.engines.protocol import Lattice, collapse
-from latentmt.engines.words import Words
 from latentmt.evaluation.scoring import Scorer
+from latentmt.model.words import Words
 from latentmt.text.subwords import BLANK, END
 from latentmt.training.export.ngrams import hash_table
 from tests.inference.everyday import PAIRS

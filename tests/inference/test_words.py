@@ -9,11 +9,11 @@ import pytest
 from latentmt import LatentMTError, Translator
 from latentmt.architecture import SearchWeights
 from latentmt.corpus.store import TokenStore, write_store
-from latentmt.engines.folder import ModelFolder, write_description
 from latentmt.engines.native.library import kernels
 from latentmt.engines.native.search import LatticeSearch
-from latentmt.engines.ngrams import Ngrams
 from latentmt.engines.protocol import Lattice
+from latentmt.model.folder import ModelFolder, write_description
+from latentmt.model.ngrams import Ngrams
 from latentmt.training.export.words import learn_words
 
 SPECIAL = ["<pad>", "<unk>", "<s>", "</s>", "<blank>", "<mask>"]

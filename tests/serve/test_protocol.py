@@ -13,8 +13,8 @@ from starlette.exceptions import HTTPException
 
 from latentmt import Translator
 from latentmt.backends.backend import Backend
-from latentmt.engines.folder import PACKAGED_MODEL
 from latentmt.engines.protocol import Candidate
+from latentmt.model.folder import PACKAGED_MODEL
 from latentmt.serve import connections, downloads, lanes
 from latentmt.serve.app import _guarded
 from latentmt.serve.batching import Batcher

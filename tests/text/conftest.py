@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from latentmt.engines.folder import ModelFolder
+from latentmt.model.folder import ModelFolder
 from latentmt.text.lexicon import Lexicon, learn_casing
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.subwords import Subwords, train_subwords

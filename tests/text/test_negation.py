@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from latentmt import Translator
-from latentmt.engines.folder import ModelFolder
 from latentmt.engines.native.search import LatticeSearch
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.protocol import Candidate, Lattice
 from latentmt.inference.pinning import pinned
+from latentmt.model.folder import ModelFolder
 from latentmt.text.negation import negation
 
 

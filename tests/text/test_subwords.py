@@ -1,7 +1,7 @@
 import pytest
 import sentencepiece
 
-from latentmt.engines.folder import ModelFolder
+from latentmt.model.folder import ModelFolder
 from latentmt.text.subwords import BLANK, END
 
 

@@ -12,8 +12,8 @@ import latentmt
 from latentmt import Translator
 from latentmt.corpus.ngrams import estimate_ngrams
 from latentmt.corpus.store import TokenStore, write_store
-from latentmt.engines.folder import PACKAGED_MODEL, ModelFolder
-from latentmt.engines.shortlist import Shortlist
+from latentmt.model.folder import PACKAGED_MODEL, ModelFolder
+from latentmt.model.shortlist import Shortlist
 from latentmt.training import loop
 from latentmt.training.export.ngrams import _log_probabilities, hash_table, with_ngrams
 from latentmt.training.export.shortlist import widened
@@ -109,7 +109,7 @@ def test_starter_is_tuned_from_what_a_wheel_holds(tmp_path, monkeypatch):
     wheel = shutil.copytree(
         PACKAGED_MODEL, tmp_path / "wheel", ignore=shutil.ignore_patterns("*.safetensors")
     )
-    monkeypatch.setattr("latentmt.engines.folder.PACKAGED_MODEL", wheel)
+    monkeypatch.setattr("latentmt.model.folder.PACKAGED_MODEL", wheel)
     monkeypatch.chdir(tmp_path)
     places = ["kitchen|Küche", "school|Schule", "city|Stadt", "church|Kirche", "street|Straße", "box|Kiste"]
     rows = [

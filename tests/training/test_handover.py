@@ -10,8 +10,8 @@ import pytest
 
 import latentmt
 from latentmt import LatentMTError, Translator
-from latentmt.engines import archive
-from latentmt.engines.folder import FORMAT, ModelFolder
+from latentmt.model import archive
+from latentmt.model.folder import FORMAT, ModelFolder
 from latentmt.training.export.card import model_card
 from tests import toy
 

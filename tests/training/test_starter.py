@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from latentmt import Translator
-from latentmt.engines.folder import ModelFolder
+from latentmt.model.folder import ModelFolder
 from latentmt.training.recipe import load_recipe
 from tests import toy
 

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from latentmt.engines.folder import PACKAGED_MODEL
+from latentmt.model.folder import PACKAGED_MODEL
 from latentmt.training.validation import Validation
 
 

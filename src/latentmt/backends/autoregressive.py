@@ -3,9 +3,9 @@
 from functools import partial
 
 from latentmt.backends.backend import Backend
-from latentmt.engines.folder import ModelFolder
 from latentmt.engines.native.transformer import NativeTransformer
 from latentmt.inference.autoregressive import search
+from latentmt.model.folder import ModelFolder
 
 _BATCH_PIECES = 256
 

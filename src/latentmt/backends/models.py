@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from latentmt.backends.backend import Backend
 from latentmt.backends.route import Model, ModelOptions, Route, autoregressive_beam
 from latentmt.backends.student import EngineName, Student
-from latentmt.engines.folder import ModelFolder, is_archive
 from latentmt.errors import LatentMTError
 from latentmt.inference.confidence import UNCALIBRATED, autoregressive_confidence, student_confidence
 from latentmt.lazy import lazy
+from latentmt.model.folder import ModelFolder, is_archive
 from latentmt.text.languages import same_language
 
 if TYPE_CHECKING:

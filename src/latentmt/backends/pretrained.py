@@ -5,11 +5,11 @@ from pathlib import Path
 
 from latentmt.backends.backend import Backend
 from latentmt.backends.route import ModelOptions, Route, autoregressive_beam
-from latentmt.engines.folder import PACKAGED_MODEL
 from latentmt.engines.protocol import Candidate, Found, Pieces
 from latentmt.errors import LatentMTError
 from latentmt.files import read_json
 from latentmt.inference.confidence import autoregressive_confidence
+from latentmt.model.folder import PACKAGED_MODEL
 from latentmt.pretrained.model import DESCRIPTION, PretrainedModel
 from latentmt.pretrained.prompts import Abilities
 from latentmt.pretrained.store import converted

@@ -6,17 +6,17 @@ from typing import Literal, TypedDict, get_args
 
 from latentmt.architecture import SearchWeights
 from latentmt.backends.backend import Backend
-from latentmt.engines.folder import ModelFolder
 from latentmt.engines.native.library import instruction_set, is_preferred, kernels
 from latentmt.engines.native.search import LatticeSearch
 from latentmt.engines.native.student import NativeEngine
-from latentmt.engines.ngrams import Ngrams
 from latentmt.engines.protocol import Engine, Found, Lattice, Pieces
 from latentmt.errors import LatentMTError, require_extra
 from latentmt.inference.pinning import pinned
 from latentmt.inference.refinement import Refinement
 from latentmt.inference.search import Inference, Search, infer
 from latentmt.lazy import lazy
+from latentmt.model.folder import ModelFolder
+from latentmt.model.ngrams import Ngrams
 
 EngineName = Literal["native", "onnx", "torch"]
 

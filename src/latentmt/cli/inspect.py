@@ -3,9 +3,9 @@ from pathlib import Path
 from latentmt.api import TRAIN_MODULES
 from latentmt.cli.options import add_model
 from latentmt.cli.parser import Parser
-from latentmt.engines.folder import ModelFolder
 from latentmt.errors import require_extra
 from latentmt.files import check_writable
+from latentmt.model.folder import ModelFolder
 
 
 def add_arguments(parser: Parser) -> None:

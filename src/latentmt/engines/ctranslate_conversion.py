@@ -8,9 +8,9 @@ from ctranslate2.specs import TransformerSpec
 from ctranslate2.specs.model_spec import visit_spec
 from torch import nn
 
-from latentmt.engines.shortlist import Shortlist
-from latentmt.engines.weights import quantised
 from latentmt.files import write_text, written_aside
+from latentmt.model.shortlist import Shortlist
+from latentmt.model.weights import quantised
 from latentmt.models.layers import Stack
 from latentmt.models.transformer import Transformer
 from latentmt.text.subwords import END, START, UNKNOWN

@@ -6,10 +6,10 @@ from typing import Any
 import safetensors.torch
 import torch
 
-from latentmt.engines.description import Description
-from latentmt.engines.folder import ModelFolder
-from latentmt.engines.weights import damaged
 from latentmt.errors import LatentMTError
+from latentmt.model.description import Description
+from latentmt.model.folder import ModelFolder
+from latentmt.model.weights import damaged
 from latentmt.models.cmlm import MaskedModel
 from latentmt.models.latent import LatentModel
 from latentmt.models.refiners import EnergyNetwork, ScoreNetwork

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from latentmt.engines.folder import GRAPH_CONSTANTS, INT8_FILES, ModelFolder
 from latentmt.engines.protocol import Encoded, Engine, Latents, Lattice, Pieces, padded
-from latentmt.engines.shortlist import SHORTLIST
-from latentmt.engines.weights import damaged
+from latentmt.model.folder import GRAPH_CONSTANTS, INT8_FILES, ModelFolder
+from latentmt.model.shortlist import SHORTLIST
+from latentmt.model.weights import damaged
 from latentmt.text.subwords import END
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import; the function for it can come too late

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from latentmt.engines.folder import ModelFolder
 from latentmt.engines.networks import checked_device, open_network
 from latentmt.engines.protocol import Encoded, Engine, Latents, Lattice, Pieces, collapse, padded
+from latentmt.model.folder import ModelFolder
 from latentmt.models.latent import Gaussian, LatentModel
 from latentmt.models.layers import length_mask
 from latentmt.models.refiners import Refiner

@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 
 from latentmt.backends.backend import Backend
 from latentmt.engines.ctranslate import ConvertedTransformer
-from latentmt.engines.folder import ModelFolder
 from latentmt.engines.networks import open_network
 from latentmt.engines.protocol import Candidate, Found, Pieces
+from latentmt.model.folder import ModelFolder
 
 
 def convert(model: ModelFolder, network: str, folder: Path) -> None:

@@ -5,13 +5,13 @@ from itertools import pairwise
 
 import torch
 
-from latentmt.engines.folder import ModelFolder
 from latentmt.engines.protocol import Latents
 from latentmt.engines.pytorch import load_engine
 from latentmt.errors import LatentMTError
 from latentmt.evaluation.curves import bound
 from latentmt.inference.refinement import STEPS
 from latentmt.inference.search import Inference
+from latentmt.model.folder import ModelFolder
 from latentmt.models.latent import Gaussian, kl_divergence
 from latentmt.text.symbols import SYMBOL
 

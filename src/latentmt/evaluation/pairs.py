@@ -6,8 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from latentmt.corpus.readers import read_pairs
-from latentmt.engines.folder import ModelFolder
 from latentmt.errors import LatentMTError
+from latentmt.model.folder import ModelFolder
 
 
 class TestSet(NamedTuple):

@@ -7,7 +7,6 @@ from statistics import fmean
 
 import torch
 
-from latentmt.engines.folder import ModelFolder
 from latentmt.evaluation.curves import inference_curves
 from latentmt.evaluation.hypotheses import hypothesis_names, read_hypotheses, save_translations
 from latentmt.evaluation.pairs import read_test_set, scored_pairs
@@ -18,6 +17,7 @@ from latentmt.evaluation.table import FILE, Row
 from latentmt.evaluation.timing import Timed, one_at_a_time, sentences_per_second
 from latentmt.evaluation.trust import Trust
 from latentmt.files import check_writable, resolved, text_output
+from latentmt.model.folder import ModelFolder
 from latentmt.translator import translate_judged
 
 

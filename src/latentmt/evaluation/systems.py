@@ -11,12 +11,12 @@ from latentmt.backends.backend import Backend
 from latentmt.backends.pytorch import torch_backend
 from latentmt.backends.student import fastest_engine
 from latentmt.engines.ctranslate import ctranslate2_runs_on
-from latentmt.engines.folder import ModelFolder
 from latentmt.engines.native.library import MAX_BEAM, instruction_set
 from latentmt.engines.networks import checked_device, open_network
 from latentmt.errors import LatentMTError
 from latentmt.evaluation.baselines import ctranslate2_backend, on_ctranslate2
 from latentmt.inference.search import MAX_SAMPLES, MAX_STEPS
+from latentmt.model.folder import ModelFolder
 from latentmt.pretrained.model import PretrainedModel
 from latentmt.translator import Translator, with_backend, with_options
 

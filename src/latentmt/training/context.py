@@ -7,9 +7,9 @@ from typing import Any
 from latentmt.architecture import Depth, LatentLayout, RefinerLayout
 from latentmt.corpus.store import TokenStore
 from latentmt.corpus.vocabulary import SUBWORDS, VocabularyPlan
-from latentmt.engines.description import Description
-from latentmt.engines.folder import ModelFolder
 from latentmt.engines.networks import load_network
+from latentmt.model.description import Description
+from latentmt.model.folder import ModelFolder
 from latentmt.schema import narrowed
 from latentmt.text.subwords import Subwords
 from latentmt.training.checkpoints import WEIGHTS

@@ -8,10 +8,10 @@ from torch import Tensor, nn
 
 from latentmt.corpus.cleaning import fingerprint
 from latentmt.corpus.vocabulary import SUBWORDS
-from latentmt.engines.folder import DESCRIPTION, INT8_FILES, ModelFolder, is_archive, is_packaged
 from latentmt.engines.networks import load_weights, open_network
 from latentmt.errors import LatentMTError
 from latentmt.files import read_json
+from latentmt.model.folder import DESCRIPTION, INT8_FILES, ModelFolder, is_archive, is_packaged
 from latentmt.models.transformer import EncoderDecoder
 from latentmt.text.subwords import Subwords
 from latentmt.training.checkpoints import WEIGHTS

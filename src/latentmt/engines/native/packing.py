@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from latentmt.architecture import most_positions
-from latentmt.engines.description import Description
 from latentmt.engines.native.library import (
     Block,
     Dense,
@@ -23,8 +22,9 @@ from latentmt.engines.native.library import (
 )
 from latentmt.engines.native.memory import Buffer, filled_up, padded
 from latentmt.engines.protocol import Pieces
-from latentmt.engines.shortlist import Shortlist
-from latentmt.engines.weights import Weights
+from latentmt.model.description import Description
+from latentmt.model.shortlist import Shortlist
+from latentmt.model.weights import Weights
 from latentmt.text.subwords import BLANK
 
 _HEAD_PADDING = 16

@@ -8,9 +8,9 @@ import numpy as np
 from latentmt.architecture import SearchWeights
 from latentmt.engines.native.library import MAX_BEAM, MAX_KEPT, Scorer
 from latentmt.engines.native.memory import Workspaces, address, filled_up, floats, pieces
-from latentmt.engines.ngrams import Ngrams
 from latentmt.engines.protocol import Candidate, Lattice
-from latentmt.engines.words import Words
+from latentmt.model.ngrams import Ngrams
+from latentmt.model.words import Words
 from latentmt.text.subwords import END, MASK
 
 _PIECE_NUMBERS = 1 << 16

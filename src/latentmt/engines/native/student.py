@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from latentmt.architecture import LENGTH_CLASSES, STD_FLOOR, RefinerLayout
-from latentmt.engines.folder import ModelFolder
 from latentmt.engines.native.library import Dense, kernels
 from latentmt.engines.native.memory import Workspaces, address, floats, pieces
 from latentmt.engines.native.packing import Packer
 from latentmt.engines.native.transformer import NativeTransformer
 from latentmt.engines.protocol import LATTICE_NATS, Encoded, Engine, Latents, Lattice, Pieces
-from latentmt.engines.weights import Weights
 from latentmt.lazy import lazy
+from latentmt.model.folder import ModelFolder
+from latentmt.model.weights import Weights
 from latentmt.text.subwords import END
 
 

@@ -10,8 +10,8 @@ import onnx
 from numpy.typing import ArrayLike, NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from latentmt.engines.folder import GRAPH_CONSTANTS
-from latentmt.engines.weights import tensor_places
+from latentmt.model.folder import GRAPH_CONSTANTS
+from latentmt.model.weights import tensor_places
 
 FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from latentmt.engines.description import Description
+from latentmt.model.description import Description
 from latentmt.text.languages import language_name
 from latentmt.training.records import Table
 

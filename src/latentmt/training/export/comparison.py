@@ -4,8 +4,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from latentmt.corpus.readers import read_pairs
-from latentmt.engines.folder import ModelFolder
 from latentmt.files import read_json
+from latentmt.model.folder import ModelFolder
 from latentmt.text.languages import base_code
 from latentmt.text.normalise import one_line
 from latentmt.training.records import Table, read_record

@@ -8,14 +8,14 @@ from typing import Any
 
 from latentmt.architecture import SearchWeights
 from latentmt.backends.backend import Backend
-from latentmt.engines.description import Description
 from latentmt.engines.native.library import kernels
 from latentmt.engines.native.search import LatticeSearch
-from latentmt.engines.ngrams import Ngrams
 from latentmt.engines.protocol import Engine, Found, Pieces
-from latentmt.engines.words import Words
 from latentmt.inference.refinement import Refinement, refined
 from latentmt.inference.search import LATTICE_PIECES, Inference, Search, infer
+from latentmt.model.description import Description
+from latentmt.model.ngrams import Ngrams
+from latentmt.model.words import Words
 from latentmt.training.export.calibration import calibrated
 from latentmt.training.validation import Validation
 

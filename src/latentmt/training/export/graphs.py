@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from latentmt.architecture import LENGTH_CLASSES, STD_FLOOR, most_positions
-from latentmt.engines.folder import INT8_FILES
-from latentmt.engines.shortlist import SHORTLIST, Shortlist
+from latentmt.model.folder import INT8_FILES
+from latentmt.model.shortlist import SHORTLIST, Shortlist
 from latentmt.models.latent import LatentModel
 from latentmt.models.refiners import ScoreNetwork
 from latentmt.models.transformer import Transformer

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from latentmt.engines.archive import write_archive
-from latentmt.engines.folder import CARD, INT8_FILES, PROVENANCE, ModelFolder, is_archive, write_description
 from latentmt.errors import LatentMTError, require_extra
 from latentmt.files import resolved, write_json, write_text, written_aside
+from latentmt.model.archive import write_archive
+from latentmt.model.folder import CARD, INT8_FILES, PROVENANCE, ModelFolder, is_archive, write_description
 from latentmt.training.export.card import model_card
 from latentmt.training.export.provenance import model_provenance
 

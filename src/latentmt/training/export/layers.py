@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from latentmt.engines.weights import quantised
+from latentmt.model.weights import quantised
 from latentmt.models.layers import Embedding, Stack
 from latentmt.training.export.builder import FLOAT, INT32, Graph
 

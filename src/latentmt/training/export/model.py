@@ -10,20 +10,20 @@ from typing import Any
 import numpy as np
 
 from latentmt.corpus.vocabulary import VOCABULARY_FILES
-from latentmt.engines.description import Description
-from latentmt.engines.folder import DESCRIPTION, INT8_FILES, PROVENANCE, ModelFolder, write_description
 from latentmt.engines.native.library import instruction_set
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.networks import load_network
-from latentmt.engines.ngrams import NGRAMS
 from latentmt.engines.onnx import OnnxEngine
 from latentmt.engines.protocol import Engine, Pieces
 from latentmt.engines.pytorch import TorchEngine
-from latentmt.engines.shortlist import Shortlist
-from latentmt.engines.weights import quantised_network, write_tensors
-from latentmt.engines.words import Words
 from latentmt.errors import LatentMTError
 from latentmt.files import write_json
+from latentmt.model.description import Description
+from latentmt.model.folder import DESCRIPTION, INT8_FILES, PROVENANCE, ModelFolder, write_description
+from latentmt.model.ngrams import NGRAMS
+from latentmt.model.shortlist import Shortlist
+from latentmt.model.weights import quantised_network, write_tensors
+from latentmt.model.words import Words
 from latentmt.training.checkpoints import save_tensors
 from latentmt.training.export.defaults import Tuner
 from latentmt.training.export.graphs import write_graphs

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from latentmt.corpus.ngrams import Floats, Keys, Level
-from latentmt.engines.ngrams import Ngrams
+from latentmt.model.ngrams import Ngrams
 
 _LOAD = 0.8  # the share of the slots that are used
 _SPARE_SHARE = 0.4  # of the free slots, how many a fine-tuning may fill; look-ups slow down as they go

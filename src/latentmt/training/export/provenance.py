@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from latentmt.engines.folder import PROVENANCE, ModelFolder
 from latentmt.files import read_json
+from latentmt.model.folder import PROVENANCE, ModelFolder
 from latentmt.training.records import Table, read_record
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from latentmt.corpus.alignment import Lexicon, learn_lexicon
 from latentmt.corpus.store import Indices, Pair, TokenStore
-from latentmt.engines.shortlist import Shortlist
+from latentmt.model.shortlist import Shortlist
 from latentmt.text.subwords import BLANK, PAD, SLOT_PIECES
 
 _MOST_PAIRS, _BATCH_PAIRS = 1_000_000, 1000

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from latentmt.corpus.ngrams import sampled_targets
 from latentmt.corpus.store import TokenStore
-from latentmt.engines.words import Words
+from latentmt.model.words import Words
 from latentmt.training.export.ngrams import mixed
 
 _BASE, _MODULUS = 0x01000193, 1 << 32

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from latentmt.corpus.ngrams import estimate_ngrams
-from latentmt.engines.description import Description
-from latentmt.engines.folder import ModelFolder
 from latentmt.files import written_aside
+from latentmt.model.description import Description
+from latentmt.model.folder import ModelFolder
 from latentmt.training.budget import Allowance
 from latentmt.training.checkpoints import CHECKPOINT, WEIGHTS
 from latentmt.training.context import Run

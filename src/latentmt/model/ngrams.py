@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from latentmt.engines.weights import Weights, damaged, write_tensors
+from latentmt.model.weights import Weights, damaged, write_tensors
 
 NGRAMS = "ngrams.bin"
 

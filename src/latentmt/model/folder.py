@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from latentmt.engines.description import Description
-from latentmt.engines.ngrams import NGRAMS, Ngrams
-from latentmt.engines.shortlist import SHORTLIST, Shortlist
-from latentmt.engines.weights import Weights, damaged, quantised_network, read_tensors
-from latentmt.engines.words import WORDS, Words
 from latentmt.errors import LatentMTError
 from latentmt.files import parse_json, write_json
 from latentmt.lazy import lazy
+from latentmt.model.description import Description
+from latentmt.model.ngrams import NGRAMS, Ngrams
+from latentmt.model.shortlist import SHORTLIST, Shortlist
+from latentmt.model.weights import Weights, damaged, quantised_network, read_tensors
+from latentmt.model.words import WORDS, Words
 from latentmt.schema import from_table
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.pipeline import TextPipeline
@@ -50,7 +50,7 @@ class ModelFolder:
         self.location = given.absolute()
         is_zipped = is_archive(given) and given.is_file()
         if is_zipped:
-            from latentmt.engines.archive import unpacked
+            from latentmt.model.archive import unpacked
 
             given = unpacked(given, DESCRIPTION)
         path = given if (given / DESCRIPTION).is_file() else given / "model"
