@@ -38,7 +38,8 @@ INLINE Index longest_of(const Index *lengths, Index count) {
     return longest;
 }
 
-// Shares out a workspace. Past its end it only counts, so that a size and its use cannot differ.
+// Shares out a workspace. A function first takes all its buffers, and returns `used` if the space is short.
+// Past the end `take` only counts, so the size that is asked for and the size that is used cannot differ.
 typedef struct {
     Workspace whole;
     Index used;
@@ -54,13 +55,14 @@ INLINE void *take(Space *space, Index bytes) {
 
 INLINE float *take_floats(Space *space, Index count) { return take(space, count * (Index)sizeof(float)); }
 
-// Row r stands for lows[r] + steps[r] * its bytes. Those lie as [depth / PADDING][rows][BLOCK], so that one
-// register addresses all the rows of a tile. A block is PADDING bytes, and then where its runs start, if any.
+// Rows of activations in 7 bits: row r stands for lows[r] + steps[r] * its bytes. The bytes are cut into
+// blocks, so that one register addresses all the rows of a tile. A block is PADDING bytes of one row, and
+// then the numbers that its 16-bit runs start from, where the instruction set has such (isa/short_runs.h).
 enum { BLOCK = PADDING + RUN_START_BYTES };
 
 typedef struct {
-    uint8_t *bytes;
-    float *lows, *steps;
+    uint8_t *bytes;       // [depth / PADDING, rows, BLOCK]
+    float *lows, *steps;  // [rows]
 } Quantised;
 
 INLINE Quantised take_quantised(Space *space, Index rows, Index depth) {
@@ -69,12 +71,14 @@ INLINE Quantised take_quantised(Space *space, Index rows, Index depth) {
     return (Quantised){bytes, lows, take_floats(space, rows)};
 }
 
+// What a product does with its result: stores it, stores its ReLU, or adds it to what is there.
 typedef enum { STORE, RELU, ADD } Ending;
 
 // linear.c
 void quantise(const float *x, Index stride, Index rows, Index depth, Quantised out);
 void apply(const Linear *linear, Quantised x, Index rows, Ending ending, float *out);
 
+// Rows of floats, `stride` apart, in somebody else's buffer.
 typedef struct {
     const float *at;
     Index stride;
@@ -89,9 +93,12 @@ void project(const Dense *dense, const float *x, Index rows, const float *addend
 void embed(const Embedding *embedding, Index width, const Piece *pieces, Index rows, Index past, float *out);
 void stretch(const Network *network, const float *u, Index n, Index m, float *out);
 
-// attention.c. A cache is made of pages, each of PAGE positions in one layer: their values, then their keys.
+// attention.c. A key-value cache is made of pages, each of PAGE positions in one layer: their values as
+// [PAGE, stride], then their keys as [stride, PAGE]. All the layers' first pages come first, so a cache grows
+// only at its end, and copying a hypothesis is copying one range.
 enum { PAGE = 16 };
 
+// One layer's pages.
 typedef struct {
     float *first;
     Index step;  // floats from one page to the next
@@ -105,14 +112,20 @@ void write_pages(View keys_values, Index rows, Index width, Index past, Pages pa
 void attend(const Stack *stack, View queries, Index rows, Pages pages, Index keys, int causal, float *weights,
             float *out);
 
-// stack.c. `longest` bounds the sequences, their past included, and their memories.
+// stack.c. `rows` counts the positions of all sequences, and `stride` is the padded width. `longest` bounds
+// the sequences, their past included, and their memories.
 typedef struct {
-    float *narrow, *wide;  // a block's rows: normalised or attended, and after its first product
-    Quantised quantised;
-    float *pages, *weights;  // of one sequence
+    float *normalised;  // [rows, stride]: the input of a block's first product
+    float *
+        projected;  // [rows, 3 stride or the feed-forward size]: its output, such as queries, keys and values
+    float *attended;  // [rows, attended_stride]: what attention gives. It takes the place of `normalised`.
+    Quantised quantised;       // the input of whichever product is next
+    float *own_pages;          // one layer's keys and values, for one sequence that has no cache
+    float *attention_weights;  // [longest, padded(longest)]: of one head in one sequence
 } StackScratch;
 
 StackScratch take_stack_scratch(Space *space, const Stack *stack, Index rows, Index longest);
+// Writes the keys and values of `memory`, the states that cross-attention reads, to each sequence's own.
 void remember(const Stack *stack, const float *memory, const Sequence *sequences, Index count,
               StackScratch scratch);
 void run_stack(const Stack *stack, float *x, const Sequence *sequences, Index count, Index past,
@@ -120,8 +133,8 @@ void run_stack(const Stack *stack, float *x, const Sequence *sequences, Index co
 
 // output.c. `length` is that of the source sentence.
 typedef struct {
-    Quantised states;
-    float *logits;
+    Quantised states;  // the decoder's last, as the output layer's input
+    float *logits;     // [rows, padded(the pieces on offer)]
 } OutputScratch;
 
 OutputScratch take_output_scratch(Space *space, const Embedding *embedding, Index rows, Index length);

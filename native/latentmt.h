@@ -21,14 +21,14 @@ enum { PADDING = 32, MAX_POSITIONS = 1024 };
 
 // Weights as a model stores them: row r stands for values[r] * scales[r]. Values lie in [-64, 64].
 typedef struct {
-    const int8_t *values;
-    const float *scales, *biases;
+    const int8_t *values;          // [rows, depth]
+    const float *scales, *biases;  // [rows]
     Index rows, depth;
 } Matrix;
 
 // Rows of a Matrix, packed as the columns of a product.
 typedef struct {
-    const char *panels;
+    const char *panels;  // as `pack` lays them out for this instruction set
     Index depth, columns;
 } Linear;
 
@@ -55,36 +55,39 @@ typedef struct {
 
 typedef struct {
     const Layer *layers;
-    Norm norm;
-    Index depth, width, heads;
-    Index causal;
+    Norm norm;                  // after the last layer
+    Index depth, width, heads;  // depth counts the layers
+    Index causal;               // a position sees no later one
 } Stack;
 
 // What both ends of a network share.
 typedef struct {
-    Matrix table;
-    const float *positions;
-    const Piece *common,
-        *per_piece;  // the shortlist: pieces that are always offered, and a row for each piece
+    Matrix table;            // a row for each piece: its embedding, and its weights in the output layer
+    const float *positions;  // [positions, table.depth]: the code that is added at each
+    // The shortlist. A translation may use the common pieces, and the rows of its source's pieces.
+    const Piece *common;     // [common_count]
+    const Piece *per_piece;  // [table.rows, per_piece_count]
     Index common_count, per_piece_count;
 } Embedding;
 
 // A part that a network lacks is all zeros.
 typedef struct {
     const Embedding *embedding;
-    Dense latent_in;
+    Dense latent_in;  // from a latent to the stack's width
     Stack stack;
-    Dense head;
+    Dense head;    // from the stack's states to a latent's mean, deviation or move, or to lengths
     float spread;  // of the length transform
 } Network;
 
-typedef struct Offer Offer;  // one sentence's output layer
+// One sentence's output layer: the pieces that the shortlist offers it, and their weights, packed.
+typedef struct Offer Offer;
 
+// One sentence or hypothesis in a batch.
 typedef struct {
-    Index rows;
-    float *cache;  // its keys and values so far, for every layer; it grows only at its end
-    Index memory_rows;
-    float *memory;  // the cache that its cross-attention reads
+    Index rows;    // the positions that this call computes
+    float *cache;  // its own keys and values so far, for every layer; NULL if one call sees all positions
+    Index memory_rows;  // the positions that its cross-attention reads
+    float *memory;      // their keys and values, for every layer
     Offer *offer;
 } Sequence;
 

@@ -72,10 +72,11 @@ void quantise(const float *x, Index stride, Index rows, Index depth, Quantised o
         write_run_starts(out.bytes + block * BLOCK);
 }
 
+// A product in progress. It is cut into tiles, a few rows by one panel, whose sums fit in the registers.
 typedef struct {
-    const char *panel;
+    const char *panel;  // the current one
     Quantised x;
-    float *out;
+    float *out;  // [rows, columns], from the panel's first column
     Index rows, depth, columns;
     Ending ending;
     // Weights come from beyond the core's own cache, so each tile fetches its share of the next panel.

@@ -1,4 +1,12 @@
 // The parts joined up, since a call from Python costs as much as a small layer.
+//
+// With n source and m output positions in a whole batch, and rows as long as the padded width:
+//
+//   h          [n, stride]        the encoder's states
+//   z          [n, latent size]   the latents
+//   u          [n, stride]        h + latent_in(z), which the decoder starts from and attends to
+//   x          [n or m, stride]   a stack's input, to which each block adds, and at last its output
+//   head_rows  [n, head.columns]  the head's output, before its padding is cut off
 #include "kernels.h"
 
 static Index stride_of(const Network *network) { return padded(network->stack.width); }
@@ -17,6 +25,7 @@ static Sequence *take_sequences(Space *space, const Stack *stack, const Index *l
     return sequences;
 }
 
+// u = h + latent_in(z), for each copy of the sentences. Without z, u = h.
 static void join(const Network *network, const float *h, const float *z, Index rows, Index copies, float *u) {
     Index size = rows * stride_of(network);
     for (Index copy = 0; copy < copies; copy++) {
@@ -28,10 +37,10 @@ static void join(const Network *network, const float *h, const float *z, Index r
     }
 }
 
-static void read_out(const Dense *head, const float *states, Index rows, float *scratch, float *out) {
-    project(head, states, rows, NULL, scratch);
+static void read_out(const Dense *head, const float *states, Index rows, float *head_rows, float *out) {
+    project(head, states, rows, NULL, head_rows);
     for (Index row = 0; row < rows; row++)
-        memcpy(out + row * head->outputs, scratch + row * head->columns,
+        memcpy(out + row * head->outputs, head_rows + row * head->columns,
                (size_t)head->outputs * sizeof(float));
 }
 
@@ -40,7 +49,7 @@ Index encode(const Workspace *workspace, const Network *network, const Piece *pi
     Index rows = sum_of(lengths, count), stride = stride_of(network);
     Space space = {*workspace, 0};
     float *x = take_floats(&space, rows * stride),
-          *narrowed = take_floats(&space, rows * network->head.columns);
+          *head_rows = take_floats(&space, rows * network->head.columns);
     Sequence *sequences = take_sequences(&space, &network->stack, lengths, NULL, count);
     StackScratch scratch = take_stack_scratch(&space, &network->stack, rows, longest_of(lengths, count));
     if (is_short(space)) return space.used;
@@ -49,7 +58,7 @@ Index encode(const Workspace *workspace, const Network *network, const Piece *pi
         embed(network->embedding, network->stack.width, pieces + first, lengths[at], 0, x + first * stride);
     run_stack(&network->stack, x, sequences, count, 0, scratch);
     memcpy(states, x, (size_t)(rows * stride) * sizeof(float));
-    if (network->head.outputs) read_out(&network->head, x, rows, narrowed, out);
+    if (network->head.outputs) read_out(&network->head, x, rows, head_rows, out);
     return space.used;
 }
 
@@ -61,7 +70,7 @@ Index read_states(const Workspace *workspace, const Network *network, const floa
     Index longest = most(longest_of(lengths, count), longest_of(memory_lengths, memories));
     Space space = {*workspace, 0};
     float *x = take_floats(&space, rows * stride_of(network));
-    float *narrowed = take_floats(&space, rows * network->head.columns);
+    float *head_rows = take_floats(&space, rows * network->head.columns);
     Sequence *sequences = take_sequences(&space, stack, lengths, memory_lengths, all);
     StackScratch scratch = {0};
     if (stack->depth)
@@ -71,7 +80,7 @@ Index read_states(const Workspace *workspace, const Network *network, const floa
     join(network, h, z, rows / copies, copies, x);
     if (memories) remember(stack, memory, sequences, all, scratch);
     if (stack->depth) run_stack(stack, x, sequences, all, 0, scratch);
-    read_out(&network->head, x, rows, narrowed, out);
+    read_out(&network->head, x, rows, head_rows, out);
     return space.used;
 }
 
@@ -84,7 +93,7 @@ Index decode(const Workspace *workspace, const Network *network, const Piece *so
     Index longest_n = longest_of(lengths, count), longest_m = longest_of(wanted, all);
     Space space = {*workspace, 0};
     float *u = take_floats(&space, n * stride), *x = take_floats(&space, m * stride);
-    Index *firsts = take(&space, all * (Index)sizeof(Index));
+    Index *firsts = take(&space, all * (Index)sizeof(Index));  // each candidate's first row in x
     Sequence *sequences = take_sequences(&space, stack, wanted, lengths, all);
     Space after_stack = space;  // the output layer finds the stack's scratch still in the processor's cache
     StackScratch scratch = take_stack_scratch(&space, stack, most(n, m), most(longest_n, longest_m));

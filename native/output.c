@@ -2,8 +2,8 @@
 #include "softmax.h"
 
 struct Offer {
-    Linear linear;
-    Piece *pieces;
+    Linear linear;  // a column for each of the pieces
+    Piece *pieces;  // [count]
     Index count;
 };
 
