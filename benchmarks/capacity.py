@@ -20,6 +20,7 @@ from latentmt.engines.native.transformer import NativeTransformer, Steps
 from latentmt.engines.networks import build_network
 from latentmt.inference.autoregressive import greedy
 from latentmt.model.description import Description
+from latentmt.model.design import VocabularyLayout
 from latentmt.model.folder import ModelFolder, write_description
 from latentmt.model.shortlist import Shortlist
 from latentmt.schema import narrowed
@@ -43,15 +44,9 @@ class Contest:
         recipe, self.random = load_recipe(name, changes), np.random.default_rng(0)
         self.pieces = pieces = recipe.subwords.size
         self.rounds = 2048 // recipe.shape.width  # short timings are the noisiest
-        layouts = (
-            narrowed(Depth, recipe.teacher),
-            narrowed(LatentLayout, recipe.latent),
-            None,
-            None,
-            None,
-            None,
-        )
-        description = Description("en", "de", pieces, max(LENGTHS), recipe.shape, *layouts)
+        joint = VocabularyLayout(pieces)
+        layouts = narrowed(Depth, recipe.teacher), narrowed(LatentLayout, recipe.latent)
+        description = Description("en", "de", joint, joint, max(LENGTHS), recipe.shape, *layouts)
         networks = {name: build_network(name, description) for name in ("teacher", "latent")}
         per_piece = self.random.integers(100, pieces, (pieces, recipe.shortlist.per_piece), np.uint16)
         shortlist = Shortlist(np.arange(4, 4 + recipe.shortlist.common, dtype=np.uint16), per_piece)

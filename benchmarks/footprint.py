@@ -1,4 +1,4 @@
-"""Memory, start-up time, and how much of the processor's int8 rate one pass reaches.
+"""Memory, start-up time, and the int8 rate that one pass reaches.
 
 python benchmarks/footprint.py MODEL TEST
 """
@@ -9,16 +9,12 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 from common import best_seconds, peak_megabytes, print_table, processor
 
-from latentmt.engines.onnx import onnxruntime  # with its telemetry off
 from latentmt.evaluation.baselines import convert
 from latentmt.evaluation.pairs import read_test_set
 from latentmt.evaluation.systems import Systems
 from latentmt.model.folder import ModelFolder
-from latentmt.training.export.builder import FLOAT, Graph, WeightFiles
-from latentmt.training.export.layers import int8_product
 
 # The least that translating with CTranslate2 takes. It would import PyTorch if it could.
 BARE_CTRANSLATE2 = """
@@ -38,7 +34,6 @@ def memory_and_start(model: ModelFolder, sources: list[str], scratch: Path) -> N
     command = [sys.executable, "-m", "latentmt", "translate", "-m", model.path]
     lines = {
         "latentmt translate": [*command, "-i", text],
-        "--engine onnx": [*command, "-i", text, "--engine", "onnx"],
         "CTranslate2, bare": [
             sys.executable,
             "-c",
@@ -52,7 +47,7 @@ def memory_and_start(model: ModelFolder, sources: list[str], scratch: Path) -> N
         ["The whole file", "Peak memory, MB"],
         [[name, f"{peak_megabytes(line):.0f}"] for name, line in lines.items()],
     )
-    starts = [*command, sources[0]], [sys.executable, "-c", "import onnxruntime, sentencepiece"]
+    starts = [*command, sources[0]], [sys.executable, "-c", "import numpy, sentencepiece"]
     ours, bare = best_seconds([partial(subprocess.check_output, line) for line in starts], 15)
     print(f"Start to first translation: {1000 * ours:.0f} ms, {ours / bare:.2f} times the bare imports.")
 
@@ -66,24 +61,15 @@ def operations(model: ModelFolder, n: int) -> int:
     return 2 * (layout.encoder_layers * layer * n + layout.decoder_layers * (layer * m + cross))
 
 
-def int8_share(model: ModelFolder, sources: list[str], scratch: Path) -> None:
-    """The peak is the rate of one large product in ONNX Runtime."""
-    size, graph = 1024, Graph(WeightFiles(scratch, []))
-    matrix = np.random.default_rng(0).standard_normal((size, size), np.float32)
-    graph.output("y", int8_product(graph, graph.input("x", FLOAT, size, size), matrix), FLOAT, size, size)
-    graph.save(scratch / "peak.onnx")
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    product = partial(onnxruntime.InferenceSession(scratch / "peak.onnx", options).run, None, {"x": matrix})
+def int8_rate(model: ModelFolder, sources: list[str]) -> None:
     translate = Systems(model).build("prior").translate
-    works = [lambda: [translate([source]) for source in sources], partial(translate, sources), *[product] * 5]
-    alone, together, *products = best_seconds(works, 5)
+    works = [lambda: [translate([source]) for source in sources], partial(translate, sources)]
+    alone, together = best_seconds(works, 5)
     lines = map(model.pipeline().prepare, sources)
     total = sum(operations(model, len(sentence)) for line in lines for sentence in line.sentences)
-    peak = 2 * size**3 / min(products)
     print(
-        f"Of an int8 peak of {peak / 1e9:.0f} GOP/s, one pass reaches {total / alone / peak:.0%} "
-        f"one sentence at a time, and {total / together / peak:.0%} on the whole file."
+        f"One pass reaches {total / alone / 1e9:.0f} GOP/s one sentence at a time, "
+        f"and {total / together / 1e9:.0f} on the whole file."
     )
 
 
@@ -93,4 +79,4 @@ if __name__ == "__main__":
     sentences = read_test_set(sys.argv[2], folder)[0]
     with TemporaryDirectory() as temporary:
         memory_and_start(folder, sentences, Path(temporary))
-        int8_share(folder, sentences, Path(temporary))
+        int8_rate(folder, sentences)

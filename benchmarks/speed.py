@@ -27,7 +27,6 @@ OURS = (
     "score",
     "delta",
     "search",
-    "prior@onnx",
     "no-latent",
     "no-latent-path",
 )
@@ -45,7 +44,7 @@ class Benchmark:
         self.model, self.systems = model, Systems(model)
         self.sources, references = test_set(test, model)
         self.scorer = Scorer(references, model.description.target_language)
-        held = [name for name in OURS if name.partition("@")[0] in self.systems.names()]
+        held = [name for name in OURS if name in self.systems.names()]
         self.ours = {name: self.systems.build(name).translate for name in held}
         self.opponents = {name: search for name, search in OPPONENTS.items() if model.has_weights(search[0])}
         self.converted = {network: on_ctranslate2(model, network) for network, _ in self.opponents.values()}
@@ -81,7 +80,7 @@ class Benchmark:
         return systems[best]
 
     def whole_file(self) -> Table:
-        systems = {name: self.ours[name] for name in ("prior", "default", "prior@onnx")}
+        systems = {name: self.ours[name] for name in ("prior", "default")}
         for name, (network, beam) in self.opponents.items():
             # CTranslate2 pools a batch's shortlists, so it may be faster without them.
             theirs = {

@@ -13,7 +13,7 @@ from latentmt.errors import require_extra
 from latentmt.translator import Options, Translator, check_hardware, memory_files, with_options
 
 Location = str | Path
-TRAIN_MODULES = ("torch", "safetensors", "sacrebleu", "onnx", "tensorboard", "filelock")
+TRAIN_MODULES = ("torch", "safetensors", "sacrebleu", "tensorboard", "filelock")
 
 
 def train(

@@ -73,7 +73,7 @@ def longest_output(source_length: int) -> int:
     return 2 * source_length + 10
 
 
-def most_positions(max_pieces: int, layout: LatentLayout) -> int:
+def most_positions(max_pieces: int, layout: LatentLayout | None) -> int:
     """The longest sequence that any network of a model meets, an end mark included."""
-    predicted = max_pieces + LENGTH_CLASSES // 2
-    return 1 + max(longest_output(max_pieces), layout.ctc_length(max_pieces), predicted)
+    students = [layout.ctc_length(max_pieces), max_pieces + LENGTH_CLASSES // 2] if layout else []
+    return 1 + max([longest_output(max_pieces), *students])

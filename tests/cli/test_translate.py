@@ -171,7 +171,7 @@ def test_options_and_text_come_in_any_order(command):
 
 
 def test_the_version_names_the_engine(command):
-    pattern = rf"latentmt {re.escape(__version__)}, engine (native \(\w+\)|onnx)\n"
+    pattern = rf"latentmt {re.escape(__version__)}, engine native \(\w+\)\n"
     assert re.fullmatch(pattern, command("--version").stdout.decode())
 
 
@@ -189,7 +189,7 @@ def test_plain_text_imports_no_parser():
 
 
 def test_the_plain_install_translates_and_names_the_extras():
-    extras = ["torch", "safetensors", "onnx", "ctranslate2", "fastapi", "lxml", "yaml", "markdown_it"]
+    extras = ["torch", "safetensors", "ctranslate2", "fastapi", "lxml", "yaml", "markdown_it"]
     assert (
         without(extras, "translate", "Where is the station?", "--samples", "4", "--rescore").stdout
         == "Wo ist der Bahnhof?\n"
@@ -197,16 +197,6 @@ def test_the_plain_install_translates_and_names_the_extras():
     assert 'pip install ".[train]"' in without(extras, "translate", "Hi.", "--refine", "energy").stderr
     assert 'pip install ".[train]"' in without(extras, "evaluate", "--test", "x").stderr
     assert 'pip install ".[serve]"' in without(extras, "serve").stderr
-
-
-def test_telemetry_is_off_before_the_runtime_is_imported():
-    watch = (
-        "import os, sys; sys.addaudithook(lambda event, at: event == 'import' and at[0] == 'onnxruntime'"
-        " and print(os.environ.get('ORT_DISABLE_TELEMETRY'))); import latentmt;"
-        " latentmt.Translator(engine='onnx').translate('Hi.')"
-    )
-    environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
-    assert subprocess.check_output([sys.executable, "-c", watch], env=environment).split()[0] == b"1"
 
 
 def test_cuda_translates_or_is_a_clear_error(command):

@@ -6,6 +6,7 @@ import torch
 from latentmt.architecture import Depth, LatentLayout, RefinerLayout
 from latentmt.engines.networks import build_network
 from latentmt.model.description import Description
+from latentmt.model.design import VocabularyLayout
 from latentmt.model.folder import ModelFolder, write_description
 from latentmt.model.shortlist import Shortlist
 from latentmt.training.export.model import write_int8_weights
@@ -16,8 +17,9 @@ PIECES, MAX_PIECES = 75, 40
 def random_model(folder, shape, latent_size=8, cross=True, output="ctc"):
     """Its shortlist allows every piece, as PyTorch does."""
     layout, score = LatentLayout(2, 2, cross, latent_size, output, 1.5), RefinerLayout(1, 0.7)
+    joint = VocabularyLayout(PIECES)
     description = Description(
-        "en", "xx", PIECES, MAX_PIECES, shape, Depth(1, 2), layout, score, None, None, None, 0.5
+        "en", "xx", joint, joint, MAX_PIECES, shape, Depth(1, 2), layout, score, blank_penalty=0.5
     )
     torch.manual_seed(0)
     networks = {

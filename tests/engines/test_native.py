@@ -12,7 +12,6 @@ import pytest
 
 from latentmt import LatentMTError, Translator
 from latentmt.architecture import Shape
-from latentmt.backends.student import fastest_engine
 from latentmt.engines.native import library
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.native.transformer import NativeTransformer
@@ -125,34 +124,21 @@ def test_latentmt_isa_caps_the_choice(monkeypatch):
         Translator()
 
 
-def test_without_kernels_the_graphs_translate(monkeypatch, tmp_path):
-    expected = Translator().translate(LINES[:2], beam=1)
+def test_without_kernels_nothing_translates(monkeypatch, tmp_path):
     monkeypatch.setattr(library, "FOLDER", tmp_path)
-    assert Translator().translate(LINES[:2]) == expected
-    for ask in (lambda: Translator(engine="native"), lambda: Translator().translate("Hi.", beam=2)):
-        with pytest.raises(LatentMTError, match="Install GCC or Clang"):
-            ask()
-
-
-def test_plain_c_is_the_default_only_where_it_is_asked_for(monkeypatch):
-    monkeypatch.delenv("LATENTMT_ISA", raising=False)
-    monkeypatch.setattr(library, "usable_instruction_sets", lambda: ["plain"])
-    assert fastest_engine(ModelFolder()) == "onnx"
-    assert Translator().translate_detailed("Could you open the window for me?").alternatives
-    monkeypatch.setenv("LATENTMT_ISA", "plain")
-    assert fastest_engine(ModelFolder()) == "native"
+    with pytest.raises(LatentMTError, match=r"kernels cannot be loaded.*Install latentmt again"):
+        Translator()
 
 
 def test_the_native_engine_imports_no_other():
     script = "import sys, latentmt; latentmt.Translator().translate('Hi.', rescore=True); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"onnxruntime", "torch", "safetensors"} & {*loaded}
+    assert not {"torch", "safetensors"} & {*loaded}
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
-@pytest.mark.parametrize("engine", ["native", "onnx"])
-def test_a_translator_with_threads_serves_a_pool_of_processes(method, engine):
-    translator = Translator(threads=2, engine=engine)
+def test_a_translator_with_threads_serves_a_pool_of_processes(method):
+    translator = Translator(threads=2)
     expected = translator.translate(LINES)
     with multiprocessing.get_context(method).Pool(1) as pool:
         assert pool.map_async(translator.translate, [LINES, LINES[0]]).get(120) == [expected, expected[0]]

@@ -77,7 +77,7 @@ def test_the_report_stands_alone_and_escapes_text(toy_run, tmp_path):
     [
         ("cmlm", "It has: teacher-beam, teacher-greedy, prior"),
         ("?", "It has"),
-        ("energy@onnx", "runs on: torch"),
+        ("energy@native", "runs on: torch"),
         ("search-999", "1 to 256"),
     ],
 )

@@ -59,7 +59,7 @@ def test_search_beats_the_prior_mean(toy_run, rescore):
     assert searched > max(0.85, toy.accuracy(LINES, translator.translate(LINES, refine="none", beam=1)))
 
 
-@pytest.mark.parametrize("engine", ["native", "onnx", "torch"])
+@pytest.mark.parametrize("engine", ["native", "torch"])
 def test_searching_the_lattice_mixes_the_dialects_less(ctc_run, engine, tmp_path):
     # A reference's dialect is random, so the weights that BLEU chooses here are too.
     model = shutil.copytree(ctc_run / "model", tmp_path / "model")

@@ -85,7 +85,7 @@ def test_a_wide_beam_equals_exhaustive_enumeration(store, seed):
         fluency -= sum(math.log(probability([], piece)) for piece in output)
         return math.log(paths[output]) + weights.ngram_weight * fluency + weights.bonus * len(output)
 
-    search = LatticeSearch(kernels(""), hash_table(levels), Words.empty(PIECES), weights, nats=50)
+    search = LatticeSearch(kernels(), hash_table(levels), Words.empty(PIECES), weights, nats=50)
     found, again = search(
         Lattice.unpadded(np.stack([pieces] * 2), np.stack([scores] * 2), np.full(2, positions)), 64
     )

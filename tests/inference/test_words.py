@@ -26,7 +26,7 @@ def learnt(folder, texts, earlier=None):
 
 
 def chooser(words, cost=2):
-    search = LatticeSearch(kernels(""), Ngrams.empty(len(PIECES)), words, SearchWeights(0, 0, cost))
+    search = LatticeSearch(kernels(), Ngrams.empty(len(PIECES)), words, SearchWeights(0, 0, cost))
 
     def chosen(lattice):
         """Positions are parted by spaces. In "a|b", a is likelier by one nat."""

@@ -1,6 +1,5 @@
 import json
 import random
-import shutil
 from string import ascii_lowercase
 
 import numpy as np
@@ -12,7 +11,7 @@ import latentmt
 from latentmt import Translator
 from latentmt.corpus.ngrams import estimate_ngrams
 from latentmt.corpus.store import TokenStore, write_store
-from latentmt.model.folder import PACKAGED_MODEL, ModelFolder
+from latentmt.model.folder import ModelFolder
 from latentmt.model.shortlist import Shortlist
 from latentmt.training import loop
 from latentmt.training.export.ngrams import _log_probabilities, hash_table, with_ngrams
@@ -105,11 +104,7 @@ def test_the_kept_weights_are_the_blend(train_toy, ctc_run, tmp_path, monkeypatc
     assert (kept[table] != first[table]).any(dim=1).tolist() == is_used.tolist()
 
 
-def test_starter_is_tuned_from_what_a_wheel_holds(tmp_path, monkeypatch):
-    wheel = shutil.copytree(
-        PACKAGED_MODEL, tmp_path / "wheel", ignore=shutil.ignore_patterns("*.safetensors")
-    )
-    monkeypatch.setattr("latentmt.model.folder.PACKAGED_MODEL", wheel)
+def test_starter_is_tuned(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     places = ["kitchen|Küche", "school|Schule", "city|Stadt", "church|Kirche", "street|Straße", "box|Kiste"]
     rows = [
@@ -118,7 +113,7 @@ def test_starter_is_tuned_from_what_a_wheel_holds(tmp_path, monkeypatch):
         for place, own in (one.split("|") for one in places)
     ]
     (tmp_path / "mine.tsv").write_text("".join(rows), encoding="utf-8")
-    settings = {"teacher.steps": 0, "latent.steps": 30, "score.steps": 0, "adapt.rate": 2}
+    settings = {"teacher.steps": 0, "latent.steps": 30, "score.steps": 0, "energy.steps": 0, "adapt.rate": 2}
     model = latentmt.train("mine.tsv", "run", "en", "de", init="starter", settings=settings)
     translate = Translator(model).translate
     assert "Köter" in translate("The dog waits in the garden.")

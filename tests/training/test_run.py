@@ -15,9 +15,9 @@ import sacrebleu
 import latentmt
 from latentmt import LatentMTError, Translator
 from latentmt.training import loop, objectives
+from latentmt.training.migration import former_defaults
 from latentmt.training.optimiser import Optimiser
 from latentmt.training.recipe import load_recipe
-from latentmt.training.run import _former_defaults
 from tests import toy
 
 QUICK = {
@@ -100,9 +100,9 @@ def test_ngrams_can_be_added_to_a_finished_run(train_toy, finished, unbroken):
 
 def test_a_stage_that_an_earlier_release_began_keeps_that_releases_steps(tmp_path):
     (tmp_path / "shallow").mkdir()
-    assert _former_defaults(tmp_path) == {}
+    assert former_defaults(tmp_path) == {}
     (tmp_path / "shallow/stage.json").write_text(json.dumps({"settings": {"shallow.steps": 2000}}))
-    assert load_recipe("small", _former_defaults(tmp_path)).shallow.steps == 2000
+    assert load_recipe("small", former_defaults(tmp_path)).shallow.steps == 2000
 
 
 def test_a_change_that_would_overwrite_work_is_refused(train_toy, corpus, finished, unbroken):

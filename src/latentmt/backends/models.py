@@ -64,7 +64,7 @@ class OwnModel:
         self._pipeline, self._student = folder.pipeline(), Student(folder, engine, threads, device)
 
     def route(self, options: ModelOptions) -> Route:
-        if (use := options.get("use") or "student") == "teacher":
+        if (use := self._network(options)) == "teacher":
             return Route(self._pipeline, self._teacher_backend(options), autoregressive_confidence)
         if use != "student":
             raise LatentMTError(f"use cannot be {use!r}. It is student or teacher.")
@@ -78,11 +78,14 @@ class OwnModel:
         return Route(self._pipeline, self._student.backend(rule), confidence, retry)
 
     def wider(self, options: ModelOptions, candidates: int) -> ModelOptions:
-        if options.get("use") == "teacher":
+        if self._network(options) == "teacher":
             return {"beam": candidates}
         if self._student.inference({}).beam > 1:
             return {"beam": candidates, "rescore": True}
         return {"samples": candidates, "rescore": True}
+
+    def _network(self, options: ModelOptions) -> str:
+        return options.get("use") or ("student" if self._folder.description.latent else "teacher")
 
     def _teacher_backend(self, options: ModelOptions) -> Backend:
         if self._engine not in (None, "native"):

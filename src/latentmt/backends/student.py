@@ -6,7 +6,7 @@ from typing import Literal, TypedDict, get_args
 
 from latentmt.architecture import SearchWeights
 from latentmt.backends.backend import Backend
-from latentmt.engines.native.library import instruction_set, is_preferred, kernels
+from latentmt.engines.native.library import kernels
 from latentmt.engines.native.search import LatticeSearch
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.protocol import Engine, Found, Lattice, Pieces
@@ -18,7 +18,7 @@ from latentmt.lazy import lazy
 from latentmt.model.folder import ModelFolder
 from latentmt.model.ngrams import Ngrams
 
-EngineName = Literal["native", "onnx", "torch"]
+EngineName = Literal["native", "torch"]
 
 
 class InferenceOptions(TypedDict, total=False):
@@ -31,13 +31,6 @@ class InferenceOptions(TypedDict, total=False):
     beam: int | None
 
 
-def fastest_engine(model: ModelFolder, device: str = "cpu") -> EngineName:
-    if device != "cpu":
-        return "torch"
-    networks = [name for name in ("latent", "score", "teacher") if getattr(model.description, name)]
-    return "native" if is_preferred() and all(map(model.has_int8_weights, networks)) else "onnx"
-
-
 class Student:
     def __init__(self, model: ModelFolder, engine: EngineName | None, threads: int, device: str) -> None:
         if engine not in (None, *get_args(EngineName)):
@@ -47,12 +40,12 @@ class Student:
                 f"The {engine} engine runs only on the CPU. Leave out the engine or the device."
             )
         self._model, self._threads, self._device = model, threads, device
-        self.engine_name = engine or fastest_engine(model, device)
-        self._default_beam = model.description.default_beam if instruction_set() else 1
+        self.engine_name = engine or ("native" if device == "cpu" else "torch")
         self._engines: dict[EngineName, Engine] = {}
 
     def inference(self, options: InferenceOptions) -> Inference:
         description = self._model.description
+        description.require_student()
         refine = options.get("refine") or description.default_refinement
         temperature, beam = options.get("temperature"), options.get("beam")
         inference = Inference(
@@ -62,7 +55,7 @@ class Student:
             description.temperature(refine) if temperature is None else temperature,
             options.get("rescore", False),
             options.get("seed", 0),
-            self._default_beam if beam is None else beam,
+            description.default_beam if beam is None else beam,
         )
         if refine not in description.refinements:
             raise LatentMTError(
@@ -98,7 +91,7 @@ class Student:
         description = self._model.description
         weights = description.search or SearchWeights(0.0, 0.0)
         ngrams = self._model.ngrams() if description.search else Ngrams.empty(description.pieces)
-        return LatticeSearch(kernels("A beam above 1"), ngrams, self._model.words(), weights)
+        return LatticeSearch(kernels(), ngrams, self._model.words(), weights)
 
     def _engine(self, name: EngineName, purpose: str) -> Engine:
         return self._engines.get(name) or self._engines.setdefault(name, self._opened(name, purpose))
@@ -106,10 +99,6 @@ class Student:
     def _opened(self, name: EngineName, purpose: str) -> Engine:
         if name == "native":
             return NativeEngine(self._model)
-        if name == "onnx":
-            from latentmt.engines.onnx import OnnxEngine
-
-            return OnnxEngine(self._model)
         require_extra("train", purpose, "torch", "safetensors")
         from latentmt.engines.pytorch import load_engine
 

@@ -64,10 +64,10 @@ def _without_a_command(arguments: list[str]) -> None:
 
 
 def _version() -> str:
-    from latentmt.engines.native.library import instruction_set, is_preferred
+    from latentmt.engines.native.library import instruction_set
     from latentmt.version import __version__
 
-    return f"latentmt {__version__}, engine {f'native ({instruction_set()})' if is_preferred() else 'onnx'}"
+    return f"latentmt {__version__}, engine native ({instruction_set()})"
 
 
 def _stop(status: int, message: str | None = None) -> NoReturn:

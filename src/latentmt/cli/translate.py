@@ -74,7 +74,7 @@ def add_arguments(parser: Parser) -> None:
     add_sources_of_translations(parser)
     add_threads(parser)
     add_device(parser)
-    add("--engine", choices=get_args(EngineName), help="Default: the fastest that can run the model.")
+    add("--engine", choices=get_args(EngineName), help="Default: native, and torch for CUDA.")
 
 
 def run(

@@ -39,7 +39,7 @@ def build_network(name: str, description: Description, dropout: float = 0.0) -> 
     """The network of that name, with random weights."""
     layout = getattr(description, name)
     if name in _REFINERS:
-        return _REFINERS[name](description.shape, description.latent.latent_size, layout)
+        return _REFINERS[name](description.shape, description.require_student().latent_size, layout)
     return _TRANSLATORS[name](description.pieces, description.shape, layout, dropout)
 
 

@@ -116,6 +116,7 @@ def _unpadded(rows: Tensor, mask: Tensor) -> Latents:
 
 def load_engine(model: ModelFolder, device: str = "cpu") -> TorchEngine:
     """Results return to the host as arrays or lists, so a call has ended on the device when it returns."""
+    model.description.require_student()
     place, is_cuda = checked_device(device), device == "cuda"
     names = ["latent", *(name for name in ("score", "energy", "teacher") if model.has_weights(name))]
     return TorchEngine(

@@ -33,7 +33,6 @@ class Inspection:
         self._pieces = [SYMBOL.sub("[slot]", vocabulary[piece]) for piece in self._line.sentences[0]]
         self.source = self.engine.encode(self._line.sentences)
         self.std = self.engine.prior_std(self.source)
-        # An installed model's description names an energy network whose weights it lacks.
         self.paths = {
             method: [self.source.mean] for method in STEPS if method == "delta" or model.has_weights(method)
         }

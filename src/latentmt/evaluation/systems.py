@@ -9,9 +9,8 @@ from typing import Any
 from latentmt.backends.autoregressive import Autoregressive
 from latentmt.backends.backend import Backend
 from latentmt.backends.pytorch import torch_backend
-from latentmt.backends.student import fastest_engine
 from latentmt.engines.ctranslate import ctranslate2_runs_on
-from latentmt.engines.native.library import MAX_BEAM, instruction_set
+from latentmt.engines.native.library import MAX_BEAM
 from latentmt.engines.networks import checked_device, open_network
 from latentmt.errors import LatentMTError
 from latentmt.evaluation.baselines import ctranslate2_backend, on_ctranslate2
@@ -42,7 +41,7 @@ class _Family:
     most: int = 1
 
 
-_AUTOREGRESSIVE, _LATENT = ("ctranslate2", "native", "torch"), ("native", "onnx", "torch")
+_AUTOREGRESSIVE, _LATENT = ("ctranslate2", "native", "torch"), ("native", "torch")
 _FAMILIES = {
     "pretrained": _Family("pretrained", ("ctranslate2",), 1, MAX_BEAM),
     "teacher-beam": _Family("teacher", _AUTOREGRESSIVE, 3, MAX_BEAM),
@@ -108,10 +107,9 @@ class Systems:
             return list(family.engines) if self._pretrained.is_dir() and self._has_ctranslate2 else []
         if family.network == "no_latent":
             return self._engines("default") if self._no_latent.is_dir() else []
-        if not getattr(model.description, family.network) or (name == "rescored" and not instruction_set()):
+        if not getattr(model.description, family.network):
             return []
-        is_native = fastest_engine(model, self.device) == "native" and model.has_int8_weights(family.network)
-        usable = {"native": is_native, "onnx": self.device == "cpu"}
+        usable = {"native": self.device == "cpu" and model.has_int8_weights(family.network)}
         usable |= {} if self._has_ctranslate2 else {"ctranslate2": False}
         return [engine for engine in family.engines if usable.get(engine, model.has_weights(family.network))]
 

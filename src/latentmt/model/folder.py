@@ -1,37 +1,30 @@
-"""A model folder, of any released format."""
+"""A model folder: finding it, and reading its files once they are known to be whole."""
 
 import zlib
+from collections.abc import Callable
 from dataclasses import asdict
-from io import BytesIO
+from functools import partial
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from latentmt.errors import LatentMTError
 from latentmt.files import parse_json, write_json
 from latentmt.lazy import lazy
 from latentmt.model.description import Description
+from latentmt.model.names import CARD, DESCRIPTION, INT8_FILES, PROVENANCE, half_precision_file
 from latentmt.model.ngrams import NGRAMS, Ngrams
 from latentmt.model.shortlist import SHORTLIST, Shortlist
-from latentmt.model.weights import Weights, damaged, quantised_network, read_tensors
+from latentmt.model.weights import Weights, damaged, read_tensors
 from latentmt.model.words import WORDS, Words
 from latentmt.schema import from_table
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.subwords import Subwords
 
-FORMAT = 4
-DESCRIPTION = "model.json"
-INT8_FILES = {
-    "latent": "student.bin",
-    "score": "student.bin",
-    "teacher": "teacher.bin",
-    "shallow": "shallow.bin",
-}
-GRAPH_CONSTANTS = "graphs.bin"
+FORMAT = 5
 PACKAGED_MODEL = Path(__file__).parents[1] / "starter"
 PACKAGED_NAME = "starter"
-PROVENANCE, CARD = "provenance.json", "README.md"
+_MOST_NAMED = 3  # of the settings that cannot be followed
 
 
 def is_packaged(location: str | Path | None) -> bool:
@@ -62,31 +55,61 @@ class ModelFolder:
         self.path = path.absolute()  # files are read when first needed, perhaps from another folder
         self._shown = self.location if is_zipped else self.path  # in messages
         content = (path / DESCRIPTION).read_bytes()
-        self.format, self.description, self._checksums = _read_description(content, self._shown / DESCRIPTION)
+        version, self.description, self._checksums = read_description(content, self._shown / DESCRIPTION)
         self.fingerprint = zlib.crc32(content)
+        if unsupported := self.description.unsupported():
+            more = " and more" * (len(unsupported) > _MOST_NAMED)
+            raise LatentMTError(
+                f"{self._shown} is a kind of model that this release cannot run: it has "
+                f"{', '.join(unsupported[:_MOST_NAMED])}{more}. Upgrade latentmt, or choose another model."
+            )
+        self._files: dict[str, Callable[[], bytes]] = {
+            name: partial(self._stored, name) for name in self._checksums if Path(name).name == name
+        }
+        if version < FORMAT:
+            from latentmt.model.migration import migrated_files
+
+            self._files = migrated_files(version, self._files, self.description, self.path, self._stored)
 
     def read(self, name: str) -> bytes:
         """One of the model's files, if it is whole."""
+        return self._files[name]() if name in self._files else self._stored(name)
+
+    def _stored(self, name: str) -> bytes:
         path = self.path / name
-        if not path.is_file() or zlib.crc32(data := path.read_bytes()) != self._checksums.get(name):
-            fault = "damaged" if path.is_file() else "missing"
-            raise LatentMTError(
-                f"{self._shown / name} is {fault}. Restore the model from a copy, or train it again."
-            )
-        return data
+        is_there = path.is_file()
+        if (
+            is_there
+            and name in self._checksums
+            and zlib.crc32(data := path.read_bytes()) == self._checksums[name]
+        ):
+            return data
+        fault = "damaged" if is_there else "missing"
+        raise LatentMTError(
+            f"{self._shown / name} is {fault}. Restore the model from a copy, or train it again."
+        )
 
     def file(self, name: str) -> Path:
-        """The path of one of the model's files, once it is known to be whole."""
-        self.read(name)
+        """The path of a file that a library opens itself, once it is known to be whole."""
+        self._stored(name)
         return self.path / name
 
     @property
     def listed(self) -> list[str]:
-        """The names of the files that `model.json` vouches for. Optional ones may be missing."""
-        return [name for name in self._checksums if Path(name).name == name]
+        """The names of the files that `model.json` vouches for, less the optional ones that are gone."""
+        return [
+            name for name in self._files if not name.endswith(".safetensors") or (self.path / name).is_file()
+        ]
+
+    def provenance(self) -> dict[str, Any]:
+        """What the model was made from, for its card."""
+        return (
+            parse_json(self.read(PROVENANCE), self._shown / PROVENANCE) if PROVENANCE in self._files else {}
+        )
 
     def subwords(self) -> Subwords:
-        path, shown = self.file("subwords.model"), self._shown / "subwords.model"
+        name = self.description.target_vocabulary.file
+        path, shown = self.file(name), self._shown / name
         try:
             subwords = Subwords(path)
         except RuntimeError:
@@ -110,55 +133,46 @@ class ModelFolder:
 
     @lazy
     def shortlist(self) -> Shortlist:
-        stored = self._tensors(SHORTLIST) if self.format > 1 else self._arrays("shortlist.npz")
-        return Shortlist.load(stored, self.description.pieces)
+        return Shortlist.load(self._tensors(SHORTLIST), self.description.pieces)
 
     def ngrams(self) -> Ngrams:
         return Ngrams.load(self._tensors(NGRAMS), self.description.pieces)
 
     def words(self) -> Words:
-        """Empty if the search charges nothing for an unknown word, as before format 4."""
+        """Empty if the search charges nothing for an unknown word."""
         search, pieces = self.description.search, self.description.pieces
         return (
             Words.load(self._tensors(WORDS), pieces) if search and search.word_cost else Words.empty(pieces)
         )
 
     def has_float_weights(self, network: str) -> bool:
-        return (self.path / f"{network}.safetensors").is_file()
+        return (self.path / half_precision_file(network)).is_file()
 
     def float_weights(self, network: str) -> Path:
         """The file of a network's weights in half precision, which a model need not have."""
         if not self.has_float_weights(network):
             raise LatentMTError(
                 f"This needs the {network} network's PyTorch weights, and {self._shown} has none. "
-                "A run keeps them, and the packaged model's are in the checkout's models/starter-en-de."
+                "The run that trained it keeps them."
             )
-        return self.file(f"{network}.safetensors")
+        return self.file(half_precision_file(network))
 
     def has_int8_weights(self, network: str) -> bool:
-        """In format 1 only the graphs know their places, so they are made again from PyTorch's."""
-        is_stored = self.format > 1 or self.has_float_weights(network)
-        return is_stored and network in INT8_FILES and getattr(self.description, network) is not None
+        return INT8_FILES.get(network) in self._files and getattr(self.description, network) is not None
 
     def has_weights(self, network: str) -> bool:
         """Of either kind, as PyTorch can use."""
         return self.has_float_weights(network) or self.has_int8_weights(network)
 
     def int8_weights(self, network: str) -> Weights:
-        if self.format > 1:
-            return self._tensors(INT8_FILES[network]).within(network)
-        halves = self._tensors(self.float_weights(network).name)
-        return Weights(halves.path, quantised_network(halves.tensors))
+        return self.int8_file(network).within(network)
+
+    def int8_file(self, network: str) -> Weights:
+        """All that the network's file holds, each network under its name."""
+        return self._tensors(INT8_FILES[network])
 
     def _tensors(self, name: str) -> Weights:
         return Weights(self._shown / name, read_tensors(self.read(name), self._shown / name))
-
-    def _arrays(self, name: str) -> Weights:
-        data = self.read(name)
-        try:
-            return Weights(self._shown / name, dict(np.load(BytesIO(data))))
-        except Exception:  # NumPy passes on whatever its zip and header readers raise
-            raise damaged(self._shown / name, "NumPy cannot read it") from None
 
 
 def write_description(folder: Path, description: Description) -> None:
@@ -170,7 +184,8 @@ def write_description(folder: Path, description: Description) -> None:
     write_json(folder / DESCRIPTION, {"format": FORMAT, **asdict(description), "crc32": checksums})
 
 
-def _read_description(content: bytes, path: Path) -> tuple[int, Description, dict[str, int]]:
+def read_description(content: bytes, path: Path) -> tuple[int, Description, dict[str, int]]:
+    """The format, the description and the checksums in a `model.json`."""
     table = parse_json(content, path)
     version = table.pop("format", None) if isinstance(table, dict) else None
     if isinstance(version, int) and version > FORMAT:
@@ -182,6 +197,10 @@ def _read_description(content: bytes, path: Path) -> tuple[int, Description, dic
             raise LatentMTError("It names no known format.")
         if not isinstance(checksums := table.pop("crc32", None), dict):
             raise LatentMTError("It has no checksums.")
+        if version < FORMAT:
+            from latentmt.model.migration import migrated_table
+
+            table = migrated_table(table)
         description = from_table(Description, table)
         description.check()
     except LatentMTError as error:

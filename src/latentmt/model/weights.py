@@ -1,6 +1,6 @@
 """A network's weights in int8, as every engine is given them, and the files that hold them.
 
-A file has the safetensors layout. It is read here, as ONNX graphs point into it and so need its offsets.
+A file has the safetensors layout. That library would copy each tensor, and is not in the plain install.
 """
 
 import json
@@ -18,7 +18,7 @@ from latentmt.errors import LatentMTError
 Tensors = Mapping[str, NDArray[Any]]
 # Without VNNI, x86 adds two products of 8-bit numbers in 16 bits: 2 * 255 * 64 still fits.
 WEIGHT_RANGE = 64
-_SCALES = ".scales"
+SCALES = ".scales"  # ends the name of an int8 matrix's scales
 _KINDS = {"F32": "<f4", "F16": "<f2", "I8": "i1", "U16": "<u2", "U32": "<u4"}
 
 
@@ -33,38 +33,39 @@ def quantised_network(tensors: Tensors) -> dict[str, NDArray[Any]]:
     stored: dict[str, NDArray[Any]] = {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
     for name, tensor in tensors.items():
         if tensor.ndim == 2 and (".layers." in name or name == "embedding.table"):
-            stored[name], stored[name + _SCALES] = quantised(stored[name])
+            stored[name], stored[name + SCALES] = quantised(stored[name])
     return stored
 
 
-def tensor_places(data: bytes) -> dict[str, tuple[int, str, list[int]]]:
-    """The offset, type and shape of each tensor in a file."""
-    start = 8 + int.from_bytes(data[:8], "little")
-    entries = json.loads(data[8:start])
-    return {
-        name: (start + entry["data_offsets"][0], _KINDS[entry["dtype"]], entry["shape"])
-        for name, entry in entries.items()
-        if name != "__metadata__"
-    }
-
-
 def read_tensors(data: bytes, path: Path) -> Tensors:
+    start = 8 + int.from_bytes(data[:8], "little")
     try:
         return {
-            name: np.frombuffer(data, kind, math.prod(shape), offset).reshape(shape)
-            for name, (offset, kind, shape) in tensor_places(data).items()
+            name: np.frombuffer(
+                data, _KINDS[entry["dtype"]], math.prod(entry["shape"]), start + entry["data_offsets"][0]
+            ).reshape(entry["shape"])
+            for name, entry in json.loads(data[8:start]).items()
+            if name != "__metadata__"
         }
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         raise damaged(path, "Its list of tensors cannot be read") from None
 
 
-def write_tensors(path: Path, tensors: Tensors) -> None:
-    import safetensors.numpy
+def serialised(tensors: Tensors) -> bytes:
+    """The widest types come first, so that every tensor is aligned."""
+    kinds = {np.dtype(kind): name for name, kind in _KINDS.items()}
+    entries, parts, end = {}, [], 0
+    for name, tensor in sorted(tensors.items(), key=lambda item: (-item[1].itemsize, item[0])):
+        start, end = end, end + tensor.nbytes
+        entries[name] = {"dtype": kinds[tensor.dtype], "shape": tensor.shape, "data_offsets": [start, end]}
+        parts.append(tensor.tobytes())
+    header = json.dumps(entries, separators=(",", ":")).encode()
+    header += b" " * (-len(header) % 8)
+    return b"".join([len(header).to_bytes(8, "little"), header, *parts])
 
-    # Written by Python, so that a full disk is an OSError like any other.
-    path.write_bytes(
-        safetensors.numpy.save({name: np.asarray(one, order="C") for name, one in tensors.items()})
-    )
+
+def write_tensors(path: Path, tensors: Tensors) -> None:
+    path.write_bytes(serialised(tensors))
 
 
 def damaged(path: Path, cause: str) -> LatentMTError:
@@ -81,11 +82,6 @@ class Weights:
 
     def within(self, part: str) -> "Weights":
         return Weights(self.path, self.tensors, f"{self.prefix}{part}.")
-
-    def beside(self, network: str) -> "Weights | None":
-        """Another network's, if the same file holds them."""
-        is_held = any(name.startswith(f"{network}.") for name in self.tensors)
-        return Weights(self.path, self.tensors, f"{network}.") if is_held else None
 
     def tensor(self, name: str, kind: type, *shape: int | None) -> NDArray[Any]:
         """None in the shape stands for any size but 0."""
@@ -105,13 +101,13 @@ class Weights:
         values = self.tensor(name, np.int8, rows, columns)
         if values.min() < -WEIGHT_RANGE or values.max() > WEIGHT_RANGE:
             raise damaged(self.path, f"{self.prefix}{name} holds a value beyond ±{WEIGHT_RANGE}")
-        return values, self.floats(name + _SCALES, rows)
+        return values, self.floats(name + SCALES, rows)
 
     def dequantised(self) -> dict[str, NDArray[np.float32]]:
         found = {}
         for key, tensor in self.tensors.items():
-            if (name := key.removeprefix(self.prefix)) != key and not name.endswith(_SCALES):
+            if (name := key.removeprefix(self.prefix)) != key and not name.endswith(SCALES):
                 is_int8 = tensor.dtype == np.int8 and tensor.ndim == 2
-                scales = self.floats(name + _SCALES, len(tensor))[:, None] if is_int8 else np.float32(1)
+                scales = self.floats(name + SCALES, len(tensor))[:, None] if is_int8 else np.float32(1)
                 found[name] = np.asarray(tensor * scales, np.float32)
         return found

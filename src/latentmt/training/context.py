@@ -9,6 +9,7 @@ from latentmt.corpus.store import TokenStore
 from latentmt.corpus.vocabulary import SUBWORDS, VocabularyPlan
 from latentmt.engines.networks import load_network
 from latentmt.model.description import Description
+from latentmt.model.design import VocabularyLayout
 from latentmt.model.folder import ModelFolder
 from latentmt.schema import narrowed
 from latentmt.text.subwords import Subwords
@@ -87,10 +88,12 @@ class Run:
         def optional(kind: type, settings: Any) -> Any:
             return narrowed(kind, settings) if settings.enabled else None
 
+        joint = VocabularyLayout(len(self.subwords()))
         return Description(
             self.training.source_language,
             self.training.target_language,
-            len(self.subwords()),
+            joint,
+            joint,
             recipe.corpus.max_pieces,
             recipe.shape,
             narrowed(Depth, recipe.teacher),

@@ -11,7 +11,8 @@ from latentmt.corpus.vocabulary import SUBWORDS
 from latentmt.engines.networks import load_weights, open_network
 from latentmt.errors import LatentMTError
 from latentmt.files import read_json
-from latentmt.model.folder import DESCRIPTION, INT8_FILES, ModelFolder, is_archive, is_packaged
+from latentmt.model.folder import ModelFolder, is_archive, is_packaged
+from latentmt.model.names import DESCRIPTION, INT8_FILES
 from latentmt.models.transformer import EncoderDecoder
 from latentmt.text.subwords import Subwords
 from latentmt.training.checkpoints import WEIGHTS
@@ -26,7 +27,8 @@ _TYPED_SHARE = 0.15
 class Origin:
     languages: tuple[str, str]
     vocabulary: Path  # the folder that holds it
-    networks: dict[str, Path]  # those that go on, and the file of each
+    networks: list[str]  # those that go on
+    fingerprint: int  # of their weights
     settings: Table  # the part of a recipe that their weights fix
     model: ModelFolder | None = None
     run: Path | None = None  # whose stages may be copied
@@ -35,10 +37,6 @@ class Origin:
     def initial(self) -> ModelFolder | None:
         """The model, if it was given with `--init`."""
         return self.model if "latent" in self.networks else None
-
-    @property
-    def fingerprint(self) -> int:
-        return fingerprint(b"".join(path.read_bytes() for path in self.networks.values()))
 
     def load(self, name: str, network: nn.Module, pieces: list[str], learnt: Tensor | None) -> None:
         """Into a network whose `pieces` need not be the origin's. `learnt` is a trained table of them."""
@@ -53,8 +51,8 @@ class Origin:
             self._load(name, network)
 
     def _load(self, name: str, network: nn.Module) -> None:
-        if self.networks[name].suffix == ".safetensors":
-            load_weights(network, self.networks[name])
+        if self.run:
+            load_weights(network, self.run / name / WEIGHTS)
         else:
             assert self.model is not None
             network.load_state_dict(open_network(self.model, name).state_dict())
@@ -68,6 +66,7 @@ def is_ours(location: str) -> bool:
 
 def initial_model(location: str | Path) -> Origin:
     model = ModelFolder(location)
+    model.description.require_student()
     names = [name for name in _NETWORKS if name in ("teacher", "latent") or model.has_weights(name)]
     return _from_model(model, names)
 
@@ -87,22 +86,24 @@ def reused_teacher(location: str) -> Origin:
         raise LatentMTError(f"The run {run} has no finished teacher. Run its train command again first.")
     recipe, corpus = read_json(run / "recipe.json"), read_record(run / "corpus")["settings"]
     settings = {name: recipe[name] for name in ("shape", "teacher", "subwords", "corpus", "distil")}
-    weights = {"teacher": run / "teacher" / WEIGHTS}
-    return Origin((corpus["--from"], corpus["--to"]), run / "corpus", weights, settings, run=run)
+    languages, weights = (corpus["--from"], corpus["--to"]), (run / "teacher" / WEIGHTS).read_bytes()
+    return Origin(languages, run / "corpus", ["teacher"], fingerprint(weights), settings, run=run)
 
 
 def _from_model(model: ModelFolder, names: list[str]) -> Origin:
     description = asdict(model.description)
     settings = {name: description[name] for name in ("shape", *names)}
     settings |= {
-        "subwords": {"size": description["pieces"]},
+        "subwords": {"size": model.description.pieces},
         "corpus": {"max_pieces": description["max_pieces"]},
     }
-    files = {
-        name: model.file(INT8_FILES[name])
+    files = [
+        INT8_FILES[name]
         if model.has_int8_weights(name) and not model.has_float_weights(name)
-        else model.float_weights(name)
+        else model.float_weights(name).name
         for name in names
-    }
+    ]
     languages = description["source_language"], description["target_language"]
-    return Origin(languages, model.path, files, settings, model)
+    return Origin(
+        languages, model.path, names, fingerprint(b"".join(map(model.read, files))), settings, model
+    )

@@ -10,12 +10,13 @@ from pathlib import Path
 import filelock
 
 from latentmt.errors import LatentMTError
-from latentmt.files import read_json, resolved, write_json
+from latentmt.files import resolved, write_json
 from latentmt.text.languages import same_language
 from latentmt.training.context import Run
 from latentmt.training.data import Data
 from latentmt.training.export.comparison import report
 from latentmt.training.machine import Machine, denormals_flushed
+from latentmt.training.migration import former_defaults
 from latentmt.training.origin import Origin, adapting_settings, initial_model, is_ours, reused_teacher
 from latentmt.training.plan import planned_stages, weighed_by_steps
 from latentmt.training.recipe import load_recipe
@@ -26,7 +27,6 @@ from latentmt.training.stages import pending_stages, run_stages
 log = logging.getLogger(__name__)
 
 _LOCK, _RECIPE = ".lock", "recipe.json"
-_FORMER_DEFAULTS = {"shallow.steps": 2000}
 
 
 def run_training(
@@ -48,7 +48,7 @@ def run_training(
         raise LatentMTError("--init brings its own teacher. Give either it or --teacher.")
     earlier, pretrained = (teacher, None) if teacher and is_ours(teacher) else (None, teacher)
     origin, inherited = _starting_point(earlier, init, training)
-    changes = _former_defaults(folder) | dict(changes)
+    changes = former_defaults(folder) | dict(changes)
     recipe = load_recipe(recipe_name, changes, inherited)
     if origin and origin.initial and recipe.adapt.enabled:
         recipe = load_recipe(recipe_name, adapting_settings(origin) | changes, inherited)
@@ -95,19 +95,6 @@ def _starting_point(earlier: str | None, init: str | Path | None, data: Data) ->
         source, target = origin.languages
         raise LatentMTError(f"{earlier or init} was trained with --from {source} --to {target}. Use those.")
     return origin, settings
-
-
-def _former_defaults(run: Path) -> Table:
-    """A stage that an earlier release began keeps that release's defaults, so the same command resumes it."""
-    former: Table = {
-        key: value
-        for key, value in _FORMER_DEFAULTS.items()
-        if read_record(run / key.partition(".")[0]).get("settings", {}).get(key) == value
-    }
-    # Without the section, the run is from before --init guarded against forgetting.
-    if (run / _RECIPE).is_file() and not read_json(run / _RECIPE).get("adapt", {}).get("enabled"):
-        former["adapt.enabled"] = False
-    return former
 
 
 @contextmanager

@@ -133,7 +133,13 @@ def library_path(name: str) -> Path:
 @cache
 def open_library(path: Path) -> ctypes.CDLL:
     """Every call gives up the interpreter lock."""
-    library = ctypes.CDLL(str(path))
+    try:
+        library = ctypes.CDLL(str(path))
+    except OSError as error:
+        raise LatentMTError(
+            f"latentmt's kernels cannot be loaded: {error}. "
+            "Install latentmt again, or in its checkout run: python hatch_build.py"
+        ) from None
     for name, letters in FUNCTIONS.items():
         function = getattr(library, name)
         function.argtypes, function.restype = [_KINDS[letter] for letter in letters], Index
@@ -142,37 +148,21 @@ def open_library(path: Path) -> ctypes.CDLL:
 
 
 def usable_instruction_sets() -> list[str]:
-    """Those that were built and that this processor has, the fastest last. None, without a compiler."""
-    built = [name for name in INSTRUCTION_SETS if (library_path(name)).is_file()]
-    if "plain" not in built:
-        return []
-    return [name for name in built if open_library(library_path("plain")).supports(name.encode())]
+    """Those that this processor has, the fastest last."""
+    supports = open_library(library_path("plain")).supports
+    return [name for name in INSTRUCTION_SETS if supports(name.encode())]
 
 
-def instruction_set() -> str | None:
+def instruction_set() -> str:
     """The fastest that `LATENTMT_ISA` allows."""
-    cap = _cap() or INSTRUCTION_SETS[-1]
+    cap = os.environ.get("LATENTMT_ISA", "").strip().lower() or INSTRUCTION_SETS[-1]
     if cap not in INSTRUCTION_SETS:
         raise LatentMTError(
             f"LATENTMT_ISA cannot be {cap!r}. Unset it, or use {', '.join(INSTRUCTION_SETS)}."
         )
     allowed = INSTRUCTION_SETS[: INSTRUCTION_SETS.index(cap) + 1]
-    return next((name for name in reversed(usable_instruction_sets()) if name in allowed), None)
+    return next(name for name in reversed(usable_instruction_sets()) if name in allowed)
 
 
-def is_preferred() -> bool:
-    """ONNX Runtime is faster than plain C, which is therefore the default only where it is asked for."""
-    return instruction_set() is not None and (usable_instruction_sets() != ["plain"] or bool(_cap()))
-
-
-def _cap() -> str:
-    return os.environ.get("LATENTMT_ISA", "").strip().lower()
-
-
-def kernels(purpose: str) -> ctypes.CDLL:
-    if (name := instruction_set()) is None:
-        raise LatentMTError(
-            f"{purpose} needs latentmt's kernels, which were not compiled. "
-            "Install GCC or Clang, and then install latentmt again."
-        )
-    return open_library(library_path(name))
+def kernels() -> ctypes.CDLL:
+    return open_library(library_path(instruction_set()))

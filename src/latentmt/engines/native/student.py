@@ -32,11 +32,12 @@ class NativeEngine(Engine):
     batch_pieces = 128  # enough rows to share the weights, and few enough to stay in the core's cache
 
     def __init__(self, model: ModelFolder, library: CDLL | None = None) -> None:
-        self._model, self._kernels = model, library or kernels("The native engine")
+        self._model, self._kernels = model, library or kernels()
         description, self._run = model.description, Workspaces().run
-        self._layout = layout = description.latent
+        self._layout = layout = description.require_student()
         self._width, self._size = description.shape.width, layout.latent_size
-        weights = model.int8_weights("latent")
+        stored = model.int8_file("latent")
+        weights = stored.within("latent")
         self._packer = packer = Packer(self._kernels, description)
         self._embedding = packer.embedding(weights, model.shortlist, description.blank_penalty)
         self._latent_in = packer.latent_in(weights, self._size)
@@ -57,9 +58,7 @@ class NativeEngine(Engine):
             classes = self._head(weights, "length.classes", LENGTH_CLASSES)
             self._length = packer.network(latent_in=self._latent_in, head=classes)
         if description.score:
-            self._score = self._refiner(
-                weights.beside("score") or model.int8_weights("score"), description.score
-            )
+            self._score = self._refiner(stored.within("score"), description.score)
 
     def _head(self, weights: Weights, name: str, outputs: int, wanted: slice = slice(None)) -> Dense:
         matrix = weights.floats(f"{name}.weight", outputs, self._width)

@@ -30,7 +30,7 @@ class _Read(NamedTuple):
 
 class NativeTransformer:
     def __init__(self, model: ModelFolder, name: str, library: CDLL | None = None) -> None:
-        self.kernels = library or kernels("An autoregressive model on the native engine")
+        self.kernels = library or kernels()
         self.run, weights, depth = (
             Workspaces().run,
             model.int8_weights(name),

@@ -1,1 +1,1 @@
-"""From trained networks to a model folder with int8 ONNX graphs."""
+"""From trained networks to a model folder."""

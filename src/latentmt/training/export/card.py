@@ -15,11 +15,13 @@ def model_card(description: Description, provenance: Table) -> str:
         _text(f"{language_name(code)} ({code})")
         for code in (description.source_language, description.target_language)
     )
-    layers = f"{description.latent.encoder_layers} + {description.latent.decoder_layers}"
+    depth = description.latent or description.teacher
+    layers = f"{depth.encoder_layers} + {depth.decoder_layers}"
+    inference = f"Refinement {description.default_refinement}, beam {description.default_beam}"
     facts = {
         "Languages": f"{source} to {target}",
         "Network": f"Width {description.shape.width}, {layers} layers, {description.pieces:,} pieces",
-        "Default inference": f"Refinement {description.default_refinement}, beam {description.default_beam}",
+        "Default inference": inference if description.latent else "The teacher's beam search",
         "Licence": _text(provenance.get("licence", "Not stated")),
     }
     sections = [

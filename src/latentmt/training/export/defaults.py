@@ -79,7 +79,7 @@ class Tuner:
         ), scores
 
     def _search(self, weights: SearchWeights | None) -> Search | None:
-        return LatticeSearch(kernels("Tuning"), *self.tables, weights) if self.tables and weights else None
+        return LatticeSearch(kernels(), *self.tables, weights) if self.tables and weights else None
 
     def _outputs(self, rule: Inference, search: Search | None = None) -> list[list[Pieces]]:
         return [[list(found[0].pieces) for found in self._found(rule, search)]]
@@ -133,7 +133,7 @@ def relative_cost(description: Description, n: float, rule: Inference) -> float:
 
     Blocks are counted at each position, not timed, so that the same run always gives the same model.
     """
-    layout = description.latent
+    layout = description.require_student()
     m = layout.ctc_length(round(n)) if layout.output == "ctc" else n
     decode = (layout.decoder_layers * (2 + layout.cross_attention) + 1) * m
     one_pass = 2 * layout.encoder_layers * n + decode

@@ -1,16 +1,16 @@
-"""`export`: a model to hand on, with what translating needs and a card. Only format 1 needs PyTorch."""
+"""`export`: a model to hand on, with what translating needs and a card."""
 
 import shutil
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from latentmt.errors import LatentMTError, require_extra
+from latentmt.errors import LatentMTError
 from latentmt.files import resolved, write_json, write_text, written_aside
 from latentmt.model.archive import write_archive
-from latentmt.model.folder import CARD, INT8_FILES, PROVENANCE, ModelFolder, is_archive, write_description
+from latentmt.model.folder import ModelFolder, is_archive, write_description
+from latentmt.model.names import CARD, INT8_FILES, PROVENANCE, half_precision_file
 from latentmt.training.export.card import model_card
-from latentmt.training.export.provenance import model_provenance
 
 
 def hand_over(location: str | Path | None, output: Path, licence: str | None) -> Path:
@@ -30,31 +30,15 @@ def hand_over(location: str | Path | None, output: Path, licence: str | None) ->
 
 
 def _write(model: ModelFolder, folder: Path, licence: str | None) -> None:
-    if model.format == 1:
-        _upgrade(model, folder)
-    else:
-        for name in model.listed:
-            if not name.endswith(".safetensors") and name != INT8_FILES["shallow"]:
-                shutil.copyfile(model.file(name), folder / name)
+    for name in model.listed:
+        if not name.endswith(".safetensors") and name != INT8_FILES["shallow"]:
+            (folder / name).write_bytes(model.read(name))
     description = replace(model.description, cmlm=None, shallow=None)
     if model.has_float_weights("energy"):  # it has no other kind
-        shutil.copyfile(model.float_weights("energy"), folder / "energy.safetensors")
+        shutil.copyfile(model.float_weights("energy"), folder / half_precision_file("energy"))
     else:
         description = replace(description, energy=None)
-    provenance = model_provenance(model) | ({"licence": licence} if licence else {})
+    provenance = model.provenance() | ({"licence": licence} if licence else {})
     write_json(folder / PROVENANCE, provenance)
     write_text(folder / CARD, model_card(description, provenance))
     write_description(folder, description)
-
-
-def _upgrade(model: ModelFolder, folder: Path) -> None:
-    require_extra("train", "Upgrading a model of format 1", "torch", "safetensors", "onnx")
-    from latentmt.engines.networks import load_network
-    from latentmt.training.export.model import write_for_engines
-
-    description = model.description
-    names = [name for name in ("teacher", "latent", "score") if getattr(description, name)]
-    networks = {name: load_network(name, description, model.float_weights(name)) for name in names}
-    for name in ("subwords.model", "casing.txt"):
-        shutil.copyfile(model.file(name), folder / name)
-    write_for_engines(folder, networks, model.shortlist, description)

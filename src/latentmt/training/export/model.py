@@ -1,4 +1,4 @@
-"""The last stage: write the model folder, choose its defaults, and check its engines against PyTorch."""
+"""The last stage: write the model folder, choose its defaults, and check the kernels against PyTorch."""
 
 import logging
 import shutil
@@ -10,23 +10,21 @@ from typing import Any
 import numpy as np
 
 from latentmt.corpus.vocabulary import VOCABULARY_FILES
-from latentmt.engines.native.library import instruction_set
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.networks import load_network
-from latentmt.engines.onnx import OnnxEngine
 from latentmt.engines.protocol import Engine, Pieces
 from latentmt.engines.pytorch import TorchEngine
 from latentmt.errors import LatentMTError
 from latentmt.files import write_json
 from latentmt.model.description import Description
-from latentmt.model.folder import DESCRIPTION, INT8_FILES, PROVENANCE, ModelFolder, write_description
+from latentmt.model.folder import ModelFolder, write_description
+from latentmt.model.names import INT8_FILES, PROVENANCE, half_precision_file
 from latentmt.model.ngrams import NGRAMS
 from latentmt.model.shortlist import Shortlist
 from latentmt.model.weights import quantised_network, write_tensors
 from latentmt.model.words import Words
 from latentmt.training.checkpoints import save_tensors
 from latentmt.training.export.defaults import Tuner
-from latentmt.training.export.graphs import write_graphs
 from latentmt.training.records import Table
 from latentmt.training.validation import Validation
 
@@ -65,30 +63,27 @@ def write_model(
     folder.mkdir()
     for name in VOCABULARY_FILES:
         shutil.copyfile(parts.corpus / name, folder / name)
-    has_ngrams = bool(parts.ngrams and instruction_set())
-    if parts.ngrams and has_ngrams:
+    if parts.ngrams:
         shutil.copyfile(parts.ngrams / NGRAMS, folder / NGRAMS)
         parts.words.save(folder)
-    elif parts.ngrams:
-        log.info("model: it gets no n-grams, since tuning them needs the kernels, which were not compiled.")
     for name, network in networks.items():
         halves = {key: tensor.half() for key, tensor in network.state_dict().items()}
-        save_tensors(folder / f"{name}.safetensors", halves)
+        save_tensors(folder / half_precision_file(name), halves)
+    write_int8_weights(folder, networks)
     description, shortlist = parts.description, parts.shortlist
     if start and (
-        has_ngrams != bool(start.search) or start.default_refinement not in description.refinements
+        bool(parts.ngrams) != bool(start.search) or start.default_refinement not in description.refinements
     ):
         start = None
     if start:
         description = replace(description, **{key: getattr(start, key) for key in _DEFAULTS})
     else:
-        description, shortlist = _fitted_output_layer(folder, networks, parts, validation, threads)
-    write_for_engines(folder, networks, shortlist, description)
-    engines, some = _engines(folder, description), validation.sources[:: 1 + len(validation.sources) // 20]
-    for engine in engines:
-        _check_against(TorchEngine(networks["latent"]), engine, some)
-    tables = (ModelFolder(folder).ngrams(), parts.words) if has_ngrams else None
-    tuner = Tuner(engines[0], validation, threads, tables)
+        description, shortlist = _fitted_output_layer(folder, parts, validation, threads)
+    engine = _engine(folder, description, shortlist)
+    some = validation.sources[:: 1 + len(validation.sources) // 20]
+    _check_against(TorchEngine(networks["latent"]), engine, some)
+    tables = (ModelFolder(folder).ngrams(), parts.words) if parts.ngrams else None
+    tuner = Tuner(engine, validation, threads, tables)
     bleus: dict[str, float] = {}
     if not start:
         description, bleus = tuner.defaults(description)
@@ -109,21 +104,17 @@ def write_model(
 
 
 def _fitted_output_layer(
-    folder: Path, networks: dict[str, Any], parts: Parts, validation: Validation, threads: int
+    folder: Path, parts: Parts, validation: Validation, threads: int
 ) -> tuple[Description, Shortlist]:
     """The best blank penalty, and the shortest shortlist that translates as well, which is faster."""
-    write_int8_weights(folder, networks)
 
     def quality(shortlist: Shortlist, penalty: float) -> float:
         description = replace(parts.description, blank_penalty=penalty)
-        shortlist.save(folder)
-        if not instruction_set():
-            write_for_engines(folder, networks, shortlist, description)
-        return Tuner(_engines(folder, description)[0], validation, threads).best_path_quality()
+        return Tuner(_engine(folder, description, shortlist), validation, threads).best_path_quality()
 
     whole, penalties = (
         parts.shortlist,
-        _BLANK_PENALTIES if parts.description.latent.output == "ctc" else (0.0,),
+        _BLANK_PENALTIES if parts.description.require_student().output == "ctc" else (0.0,),
     )
     qualities = {tried: quality(whole, tried) for tried in penalties}
     penalty = max(qualities, key=qualities.__getitem__)
@@ -134,29 +125,19 @@ def _fitted_output_layer(
     return replace(parts.description, blank_penalty=penalty), shortlist
 
 
-def _engines(folder: Path, description: Description) -> list[Engine]:
-    """The fastest first."""
+def _engine(folder: Path, description: Description, shortlist: Shortlist) -> Engine:
+    shortlist.save(folder)
     write_description(folder, description)
-    model = ModelFolder(folder)
-    return [NativeEngine(model), OnnxEngine(model)] if instruction_set() else [OnnxEngine(model)]
+    return NativeEngine(ModelFolder(folder))
 
 
 def copy_model(model: ModelFolder, folder: Path) -> None:
     """In place of whatever the folder holds."""
     for path in folder.iterdir():
         path.unlink()
-    for name in [*model.listed, DESCRIPTION]:
-        if (model.path / name).is_file():
-            shutil.copyfile(model.path / name, folder / name)
-
-
-def write_for_engines(
-    folder: Path, networks: dict[str, Any], shortlist: Shortlist, description: Description
-) -> None:
-    write_int8_weights(folder, networks)
-    shortlist.save(folder)
-    parts = networks["latent"], networks.get("score"), networks["teacher"]
-    write_graphs(folder, *parts, shortlist, description.max_pieces, description.blank_penalty)
+    for name in model.listed:
+        (folder / name).write_bytes(model.read(name))
+    write_description(folder, model.description)
 
 
 def write_int8_weights(folder: Path, networks: dict[str, Any]) -> None:
@@ -174,5 +155,5 @@ def _check_against(exact: Engine, exported: Engine, sentences: list[Pieces]) -> 
     if not error < _MOST_ERROR:
         raise LatentMTError(
             f"The int8 model differs from PyTorch by {error:.2f} deviations of the prior. "
-            "The trained weights are kept. Upgrade latentmt and onnxruntime, and run the command again."
+            "The trained weights are kept. Upgrade latentmt, and run the command again."
         )

@@ -1,6 +1,5 @@
 """The stages that turn trained networks into a model: the n-grams, and the export."""
 
-import gc
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -68,7 +67,6 @@ def _export(
         results = write_model(aside, parts, run.validation_pairs(), defaults, run.machine.threads)
         if start:
             results["comparison"] = compared(start, aside, run.folder / "corpus")
-        gc.collect()  # Windows neither renames nor deletes a file that an engine still has mapped
         if start and not results["comparison"]["gained"]:
             copy_model(start, aside)
     for stage in stages.values():

@@ -89,7 +89,7 @@ def _objective(run: Run, name: str, settings: Any) -> Objective:
     elif kind in ("latent", "cmlm", "shallow"):
         network.start_from(run.finished("teacher"))
     if kind == "latent":
-        if (upsampling := description.latent.upsampling) != settings.upsampling:
+        if (upsampling := description.require_student().upsampling) != settings.upsampling:
             log.info(f"{name}: upsampling is raised to {upsampling}, so that 98% of the targets fit CTC.")
         settings = replace(settings, upsampling=upsampling)
         if name == "no_latent":

@@ -13,7 +13,7 @@ from latentmt.pretrained.model import PretrainedModel
 from latentmt.training.budget import Allowance
 from latentmt.training.context import Run
 from latentmt.training.distil import read_shards, translate_in_shards
-from latentmt.training.records import RECORD, Table, is_finished, read_record
+from latentmt.training.records import ORIGIN, RECORD, Table, is_finished, read_record
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +83,7 @@ def copied(run: Run, folder: Path) -> Table | None:
         return None
     for name in ("corpus", folder.name):
         ours, theirs = (read_record(place / name)["settings"] for place in (run.folder, other))
-        if any(theirs.get(key) != value for key, value in ours.items() if key != "--init or --teacher"):
+        if any(theirs.get(key) != value for key, value in ours.items() if key != ORIGIN):
             return None
     shutil.copytree(other / folder.name, folder, ignore=shutil.ignore_patterns(RECORD), dirs_exist_ok=True)
     log.info(f"{folder.name}: taken from {other}.")

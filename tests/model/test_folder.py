@@ -5,15 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from safetensors.torch import load_file
+from safetensors.numpy import load_file
 
 from latentmt import LatentMTError, Translator
-from latentmt.engines.networks import load_network
-from latentmt.model.folder import PACKAGED_MODEL, ModelFolder
+from latentmt.model.folder import FORMAT
 from latentmt.model.weights import read_tensors, write_tensors
 from tests import toy
 
-FROZEN = Path(__file__).parent
+FROZEN = Path(__file__).parents[1] / "engines"
 
 
 @pytest.fixture
@@ -34,27 +33,22 @@ def test_a_model_stands_alone_without_float_weights(ctc_run, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "engine"),
-    [
-        *((name, "native") for name in ("subwords.model", "casing.txt", "shortlist.bin", "ngrams.bin")),
-        *((name, engine) for name in ("student.bin", "teacher.bin") for engine in ("native", "onnx")),
-        *((name, "onnx") for name in ("encode.onnx", "graphs.bin", "shortlist.bin")),
-    ],
+    "name", ["subwords.model", "casing.txt", "shortlist.bin", "ngrams.bin", "student.bin", "teacher.bin"]
 )
 @pytest.mark.parametrize("fault", ["damaged", "missing"])
-def test_a_broken_file_is_named(model, name, engine, fault):
+def test_a_broken_file_is_named(model, name, fault):
     data = (model / name).read_bytes()
     (model / name).unlink()
     if fault == "damaged":
         (model / name).write_bytes(data[:-1] + b"?")
     with pytest.raises(LatentMTError, match=f"{name} is {fault}"):
-        Translator(model, engine=engine).translate("The cat sees the dog.", beam=2, rescore=True)
+        Translator(model).translate("The cat sees the dog.", beam=2, rescore=True)
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 5}, "Upgrade latentmt"),
+        ({"format": FORMAT + 1}, "Upgrade latentmt"),
         ({"format": None}, "damaged"),
         ({"shape": 3}, "damaged"),
         ({"crc32": 0}, "damaged"),
@@ -155,32 +149,14 @@ def test_weights_that_overflow_or_vanish_still_give_a_line(model, factor):
         assert Translator(resealed(model)).translate("The cat sees the dog.", refine="delta", beam=beam)
 
 
-def test_the_checkout_links_to_the_one_packaged_model():
-    assert (FROZEN.parents[1] / "models" / "starter-en-de").resolve() == PACKAGED_MODEL.resolve()
-
-
-@pytest.mark.parametrize("engine", ["native", "onnx"])
-@pytest.mark.parametrize("name", ["format-1", "format-2", "format-3", "format-4"])
-def test_a_released_format_opens_and_translates_as_it_did(name, engine):
-    translator = Translator(FROZEN / name, engine=engine)
-    for case in json.loads((FROZEN / f"{name}.json").read_text()):
-        assert translator.translate(case["source"], **case["options"]) == case["translation"]
-
-
-def test_format_1_without_float_weights_runs_on_its_graphs(tmp_path):
-    model = shutil.copytree(
-        FROZEN / "format-1", tmp_path / "old", ignore=shutil.ignore_patterns("*.safetensors")
-    )
-    case = json.loads((FROZEN / "format-1.json").read_text())[0]
-    assert Translator(model).translate(case["source"]) == case["translation"]
-    with pytest.raises(LatentMTError, match="PyTorch weights"):
-        Translator(model, engine="native")
-
-
-@pytest.mark.parametrize("name", ["teacher", "latent", "score", "energy", "cmlm", "shallow"])
-def test_format_1s_pytorch_weights_still_load(name):
-    model = ModelFolder(FROZEN / "format-1")
-    network = load_network(name, model.description, model.float_weights(name))
-    stored = load_file(model.float_weights(name))
-    assert network.state_dict().keys() == stored.keys()
-    assert all(tensor.half().equal(stored[key]) for key, tensor in network.state_dict().items())
+def test_the_library_reads_the_tensors_that_we_write(tmp_path):
+    tensors = {
+        "odd": np.arange(3, dtype=np.int8),
+        "turned": np.eye(2, 3, 1, np.float32).T,
+        "one": np.ones((), "f"),
+    }
+    write_tensors(path := tmp_path / "some.bin", tensors)
+    ours = read_tensors(path.read_bytes(), path)
+    assert all(tensor.flags.aligned for tensor in ours.values())
+    for found in (ours, load_file(path)):
+        np.testing.assert_equal(found, tensors)

@@ -9,7 +9,7 @@ import pytest
 
 from latentmt import LatentMTError, Translator
 
-MODEL = Path(__file__).parent / "format-4"
+MODEL = Path(__file__).parents[1] / "engines" / "format-4"
 LINE = "The cat sees the dog."
 FORKING = """
 import os, sys

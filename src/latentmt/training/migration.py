@@ -1,0 +1,56 @@
+"""Lets the command that began a run under an earlier release resume it. Nothing else knows of such runs."""
+
+from pathlib import Path
+from typing import Any
+
+from latentmt.files import read_json
+
+# Settings that earlier releases did not have, with the values that do what those releases did.
+_LATER_SETTINGS = {
+    "corpus.typed_share": 0.0,
+    "corpus.balance": 0.0,
+    "corpus.phrase_copies": 0,
+    "distil.kept_corpora": 0,
+}
+_FORMER_DEFAULTS = {"shallow.steps": 2000}
+# A run knows the model that it started from by a fingerprint of its weights' files. These are the packaged
+# model's of today, each with those that the same weights had: in half precision, and with no energy network.
+_WITHOUT_ENERGY = 71859392727477753
+_FORMER_FINGERPRINTS = {
+    4622375937863330: (70804888799658675, _WITHOUT_ENERGY),  # for --init
+    66916653022798967: (32965630675977257,),  # for --teacher
+}
+
+
+def migrated_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """From a stage's record."""
+    sections = {key.partition(".")[0] for key in settings}
+    return {key: one for key, one in _LATER_SETTINGS.items() if key.partition(".")[0] in sections} | settings
+
+
+def former_defaults(run: Path) -> dict[str, Any]:
+    """The recipe's changes that keep the defaults with which the run began."""
+    former: dict[str, Any] = {
+        key: value
+        for key, value in _FORMER_DEFAULTS.items()
+        if _settings(run / key.partition(".")[0]).get(key) == value
+    }
+    # Without the section, the run is from before --init guarded against forgetting.
+    if (recipe := _table(run / "recipe.json")) and not recipe.get("adapt", {}).get("enabled"):
+        former["adapt.enabled"] = False
+    if _WITHOUT_ENERGY in _settings(run / "corpus").values():
+        former["energy.enabled"] = recipe["energy"]["enabled"]
+    return former
+
+
+def origin_as_recorded(recorded: int | None, fingerprint: int) -> int:
+    """The fingerprint that a run's record has, if that names the same weights."""
+    return recorded if recorded and recorded in _FORMER_FINGERPRINTS.get(fingerprint, ()) else fingerprint
+
+
+def _settings(stage: Path) -> dict[str, Any]:
+    return _table(stage / "stage.json").get("settings", {})
+
+
+def _table(path: Path) -> dict[str, Any]:
+    return read_json(path) if path.is_file() else {}
