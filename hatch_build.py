@@ -86,19 +86,25 @@ class Compiler(NamedTuple):
             cpu = [f"-march={'+'.join(['armv8.2-a', *features]) if features else 'armv8-a'}"]
         else:
             cpu = [f"-m{feature}" for feature in features]
-        return ["-O3", *users, *FLAGS, *cpu, f'-DISA_HEADER="isa/{header}"']
+        sharing = [] if self.target.is_windows else ["-fPIC", "-fvisibility=hidden"]
+        return ["-O3", *users, *FLAGS, *sharing, *cpu, f'-DISA_HEADER="isa/{header}"']
 
     def library(self, name: str, sources: list[Path], scratch: Path) -> Path:
-        is_windows = self.target.is_windows
-        library = scratch / f"{name}{'.dll' if is_windows else '.so'}"
-        linking = ["-shared"] if is_windows else ["-shared", "-fPIC", "-fvisibility=hidden", "-lm"]
+        library = scratch / f"{name}{'.dll' if self.target.is_windows else '.so'}"
+        objects = [scratch / f"{name}-{source.stem}.o" for source in sources]
+        for source, compiled in zip(sources, objects, strict=True):
+            self._run([*self.flags(name), "-c", source, "-o", compiled], scratch)
+        # Zig compiles its start-up code anew for each processor that it links for, which takes long.
+        self._run([*self.flags("plain"), *objects, "-o", library, "-shared", "-lm"], scratch)
+        return library
+
+    def _run(self, arguments: list[str | Path], scratch: Path) -> None:
         # Zig would leave its cache in the user's home, which a build may not have.
         caches = dict.fromkeys(["ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"], str(scratch / "cache"))
-        command = [*self.command, *self.flags(name), *map(str, sources), "-o", str(library), *linking]
-        done = subprocess.run(command, capture_output=True, text=True, env=caches | dict(os.environ))
+        command, environment = [*self.command, *arguments], caches | dict(os.environ)
+        done = subprocess.run(command, capture_output=True, text=True, env=environment)
         if done.returncode:
-            raise BuildError(f"latentmt's kernels for {name} did not compile.\n{done.stderr}")
-        return library
+            raise BuildError(f"latentmt's kernels did not compile.\n{done.stderr}")
 
 
 class BuildError(Exception):

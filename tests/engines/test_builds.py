@@ -1,5 +1,6 @@
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -115,7 +116,7 @@ def test_a_wheel_built_with_no_compiler_on_the_path_translates_alike(tmp_path):
     ("code", "variables", "message"),
     [
         ("sys.modules['ziglang'] = None", {"CC": "false"}, "Install GCC or Clang, or: pip install ziglang"),
-        ("pass", {"CFLAGS": "-O0 -Dattend=1"}, "kernels for plain did not compile"),
+        ("pass", {"CFLAGS": "-O0 -Dattend=1"}, "kernels did not compile"),
         ("pass", {"LATENTMT_PLATFORM": "amiga"}, "Unset it, or use manylinux"),
     ],
 )
@@ -125,11 +126,11 @@ def test_there_is_no_wheel_without_kernels(tmp_path, code, variables, message):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_windows_library_exports_the_interface_and_nothing_else(tmp_path, monkeypatch):
-    require("objdump")
-    monkeypatch.setenv("CFLAGS", "-O1 -Werror")
-    path = Compiler(ZIG, Target("win_amd64", PLATFORMS["win_amd64"])).library("plain", SOURCES, tmp_path)
-    table = "\n".join(output("objdump", "-p", path)).partition("[Ordinal/Name Pointer] Table")[2]
-    assert {line.split()[-1] for line in table.partition("\n\n")[0].splitlines()[1:]} == set(
-        library.FUNCTIONS
-    )
+def test_the_source_compiles_for_windows_and_exports_its_interface(tmp_path):
+    """Linking is left out, since Zig first takes a minute to compile that system's start-up code."""
+    (whole := tmp_path / "whole.c").write_text("".join(f'#include "{source}"\n' for source in SOURCES))
+    flags = Compiler(ZIG, Target("win_amd64", PLATFORMS["win_amd64"])).flags("avx2")
+    command = *ZIG, *flags, "-O1", "-Werror", "-c", whole, "-o", tmp_path / "whole.o"
+    subprocess.run(command, check=True, env=os.environ | {"ZIG_GLOBAL_CACHE_DIR": str(tmp_path)})
+    exported = re.findall(rb"-export:(\w+)", (tmp_path / "whole.o").read_bytes())
+    assert set(map(bytes.decode, exported)) == set(library.FUNCTIONS)
