@@ -128,9 +128,9 @@ def test_there_is_no_wheel_without_kernels(tmp_path, code, variables, message):
 
 def test_the_source_compiles_for_windows_and_exports_its_interface(tmp_path):
     """Linking is left out, since Zig first takes a minute to compile that system's start-up code."""
-    (whole := tmp_path / "whole.c").write_text("".join(f'#include "{source}"\n' for source in SOURCES))
-    flags = Compiler(ZIG, Target("win_amd64", PLATFORMS["win_amd64"])).flags("avx2")
-    command = *ZIG, *flags, "-O1", "-Werror", "-c", whole, "-o", tmp_path / "whole.o"
-    subprocess.run(command, check=True, env=os.environ | {"ZIG_GLOBAL_CACHE_DIR": str(tmp_path)})
-    exported = re.findall(rb"-export:(\w+)", (tmp_path / "whole.o").read_bytes())
+    flags, exported = Compiler(ZIG, Target("win_amd64", PLATFORMS["win_amd64"])).flags("avx2"), []
+    for source in SOURCES:
+        command = *ZIG, *flags, "-O1", "-Werror", "-c", source, "-o", tmp_path / "one.o"
+        subprocess.run(command, check=True, env=os.environ | {"ZIG_GLOBAL_CACHE_DIR": str(tmp_path)})
+        exported += re.findall(rb"-export:(\w+)", (tmp_path / "one.o").read_bytes())
     assert set(map(bytes.decode, exported)) == set(library.FUNCTIONS)

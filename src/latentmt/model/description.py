@@ -83,8 +83,7 @@ class Description:
 
 def _differences(given: object, ours: object, prefix: str = "") -> Iterator[str]:
     for name, value in vars(given).items():
-        if value != (own := getattr(ours, name)):
-            is_section = is_dataclass(value)
-            yield from (
-                _differences(value, own, f"{prefix}{name}.") if is_section else [f"{prefix}{name}={value!r}"]
-            )
+        if is_dataclass(value):
+            yield from _differences(value, getattr(ours, name), f"{prefix}{name}.")
+        elif value != getattr(ours, name):
+            yield f"{prefix}{name}={value!r}"

@@ -77,14 +77,9 @@ class ModelFolder:
 
     def _stored(self, name: str) -> bytes:
         path = self.path / name
-        is_there = path.is_file()
-        if (
-            is_there
-            and name in self._checksums
-            and zlib.crc32(data := path.read_bytes()) == self._checksums[name]
-        ):
+        if path.is_file() and zlib.crc32(data := path.read_bytes()) == self._checksums.get(name):
             return data
-        fault = "damaged" if is_there else "missing"
+        fault = "damaged" if path.is_file() else "missing"
         raise LatentMTError(
             f"{self._shown / name} is {fault}. Restore the model from a copy, or train it again."
         )
@@ -103,9 +98,9 @@ class ModelFolder:
 
     def provenance(self) -> dict[str, Any]:
         """What the model was made from, for its card."""
-        return (
-            parse_json(self.read(PROVENANCE), self._shown / PROVENANCE) if PROVENANCE in self._files else {}
-        )
+        if PROVENANCE not in self._files:
+            return {}
+        return parse_json(self.read(PROVENANCE), self._shown / PROVENANCE)
 
     def subwords(self) -> Subwords:
         name = self.description.target_vocabulary.file

@@ -22,10 +22,19 @@ _FORMER_FINGERPRINTS = {
 }
 
 
-def migrated_settings(settings: dict[str, Any]) -> dict[str, Any]:
-    """From a stage's record."""
-    sections = {key.partition(".")[0] for key in settings}
-    return {key: one for key, one in _LATER_SETTINGS.items() if key.partition(".")[0] in sections} | settings
+def migrated_record(stage: str, record: dict[str, Any]) -> dict[str, Any]:
+    """A stage's `stage.json`, with what earlier releases did not write."""
+    sections = {key.partition(".")[0] for key in record.get("settings", ())}
+    later = {key: one for key, one in _LATER_SETTINGS.items() if key.partition(".")[0] in sections}
+    record = record | {"settings": later | record.get("settings", {})}
+    if stage == "corpus" and "results" in record:
+        record["results"] = {"stored": [], "validation corpora": []} | record["results"]
+    return record
+
+
+def migrated_validation(pairs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """All the validation text once counted as one corpus."""
+    return [{"corpus": 0} | pair for pair in pairs]
 
 
 def former_defaults(run: Path) -> dict[str, Any]:

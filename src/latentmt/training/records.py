@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from latentmt.files import read_json
-from latentmt.training.migration import migrated_settings
+from latentmt.training.migration import migrated_record, migrated_validation
 
 Table = dict[str, Any]
 RECORD = "stage.json"
@@ -12,10 +12,12 @@ ORIGIN = "--init or --teacher"  # the setting that holds a fingerprint of the we
 
 
 def read_record(folder: Path) -> Table:
-    record = read_json(folder / RECORD) if (folder / RECORD).is_file() else {}
-    if "settings" in record:
-        record["settings"] = migrated_settings(record["settings"])
-    return record
+    return migrated_record(folder.name, read_json(folder / RECORD)) if (folder / RECORD).is_file() else {}
+
+
+def read_validation(corpus: Path) -> list[Table]:
+    """The pairs that the corpus stage set aside."""
+    return migrated_validation(read_json(corpus / "validation.json"))
 
 
 def is_finished(folder: Path) -> bool:

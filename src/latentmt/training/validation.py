@@ -11,9 +11,9 @@ import torch
 from sacrebleu import BLEU, CHRF
 
 from latentmt.engines.protocol import Pieces, padded
-from latentmt.files import read_json
 from latentmt.text.languages import language_name
 from latentmt.text.subwords import Subwords
+from latentmt.training.records import read_validation
 
 _MAX_SOURCE_PIECES = 30_000  # a run translates them about 50 times
 _BATCH = 100
@@ -54,7 +54,7 @@ class Validation:
         self.subwords = subwords = Subwords(corpus / "subwords.model")
         pairs = [
             (subwords.encode(pair["source"])[:max_pieces], subwords.encode(pair["target"])[:max_pieces], pair)
-            for pair in read_json(corpus / "validation.json")
+            for pair in read_validation(corpus)
         ]
         pairs = pairs[:: math.ceil(sum(len(pair[0]) for pair in pairs) / _MAX_SOURCE_PIECES)]
         sources, targets, texts = zip(*sorted(pairs, key=lambda pair: len(pair[0])), strict=True)
@@ -65,7 +65,7 @@ class Validation:
         ]
         self.padded_sources = [torch.as_tensor(padded(batch), device=device) for batch, _ in self.batches]
         self._references = [pair["target"] for pair in texts]
-        corpora = [pair.get("corpus", 0) for pair in texts]
+        corpora = [pair["corpus"] for pair in texts]
         masks = ([own == number for own in corpora] for number in sorted(set(corpora)))
         self._corpora = [
             (mask, Metrics([*compress(self._references, mask)], target_language)) for mask in masks

@@ -4,11 +4,10 @@ from importlib.resources import files
 from pathlib import Path
 
 from latentmt.corpus.readers import read_pairs
-from latentmt.files import read_json
 from latentmt.model.folder import ModelFolder
 from latentmt.text.languages import base_code
 from latentmt.text.normalise import one_line
-from latentmt.training.records import Table, read_record
+from latentmt.training.records import Table, read_record, read_validation
 from latentmt.training.validation import Metrics
 from latentmt.translator import Translator
 
@@ -20,7 +19,7 @@ Pairs = list[tuple[str, str]]
 
 def compared(start: ModelFolder, tuned: Path, corpus: Path) -> Table:
     """A row for each validation corpus and for general text, and whether the former gained in all."""
-    names = read_record(corpus).get("results", {}).get("validation corpora") or ["held out from yours"]
+    names = read_record(corpus)["results"]["validation corpora"] or ["held out from yours"]
     texts = [(name, _validation(corpus, number)) for number, name in enumerate(names)]
     translators = Translator(start.path), Translator(tuned)
     own = [_row(name, pairs, translators) for name, pairs in texts if pairs]
@@ -64,8 +63,7 @@ def _row(text: str, pairs: Pairs, translators: tuple[Translator, Translator]) ->
 
 
 def _validation(corpus: Path, number: int | None = None) -> Pairs:
-    pairs = read_json(corpus / "validation.json")
-    return [tuple(pair["raw"]) for pair in pairs if number in (None, pair.get("corpus", 0))]
+    return [tuple(pair["raw"]) for pair in read_validation(corpus) if number in (None, pair["corpus"])]
 
 
 def _general_text(start: ModelFolder) -> Pairs | None:

@@ -107,7 +107,7 @@ def distil_sources(run: Run, folder: Path, allowance: Allowance) -> Table:
     (search, engine), store = _teacher_search(run), run.references()
     count = len(store)
     if settings.kept_corpora:
-        stored = read_record(run.folder / "corpus")["results"].get("stored", [])
+        stored = read_record(run.folder / "corpus")["results"]["stored"]
         if settings.kept_corpora >= len(stored):
             raise LatentMTError("distil.kept_corpora leaves no corpus to distil. Lower it.")
         count = sum(stored[: -settings.kept_corpora])
