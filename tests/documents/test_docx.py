@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from latentmt.documents import docx as docx_format
+from latentmt.documents.docx import archive as docx_format
 from latentmt.errors import LatentMTError
 
 NAMESPACE = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'

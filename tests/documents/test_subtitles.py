@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from latentmt.documents.cue_lines import MARKUP
+from latentmt.documents.subtitles.cue_lines import MARKUP
 from latentmt.errors import LatentMTError
 
 SRT = "1\n00:00:01,000 --> 00:00:02,000\n"

@@ -16,29 +16,30 @@ from latentmt.errors import LatentMTError, require_extra
 class Format(NamedTuple):
     name: str
     extensions: tuple[str, ...]
+    module_name: str = ""
     libraries: tuple[str, ...] = ()
     is_binary: bool = False
 
     def module(self) -> ModuleType:
         require_extra("documents", f"The {self.name} format", *self.libraries)
-        return import_module(f"latentmt.documents.{self.name}")
+        return import_module(f"latentmt.documents.{self.module_name}")
 
 
 TEXT = Format("text", (".txt",))
 _TABLE = (
     TEXT,
-    Format("markdown", (".md", ".markdown"), ("markdown_it", "mdit_py_plugins")),
-    Format("html", (".html", ".htm")),
-    Format("docx", (".docx",), is_binary=True),
-    Format("srt", (".srt",)),
-    Format("vtt", (".vtt",)),
-    Format("po", (".po", ".pot")),
-    Format("xliff", (".xlf", ".xliff")),
-    Format("json", (".json", ".arb")),
-    Format("yaml", (".yaml", ".yml"), ("yaml",)),
-    Format("android", (".xml",)),
-    Format("properties", (".properties",)),
-    Format("strings", (".strings",)),
+    Format("markdown", (".md", ".markdown"), "markdown.page", ("markdown_it", "mdit_py_plugins")),
+    Format("html", (".html", ".htm"), "html.page"),
+    Format("docx", (".docx",), "docx.archive", is_binary=True),
+    Format("srt", (".srt",), "subtitles.srt"),
+    Format("vtt", (".vtt",), "subtitles.vtt"),
+    Format("po", (".po", ".pot"), "catalogues.po"),
+    Format("xliff", (".xlf", ".xliff"), "catalogues.xliff"),
+    Format("json", (".json", ".arb"), "catalogues.json"),
+    Format("yaml", (".yaml", ".yml"), "catalogues.yaml", ("yaml",)),
+    Format("android", (".xml",), "catalogues.android"),
+    Format("properties", (".properties",), "catalogues.properties"),
+    Format("strings", (".strings",), "catalogues.strings"),
 )
 FORMATS = {kind.name: kind for kind in _TABLE}
 EXTENSIONS = {extension: kind for kind in _TABLE for extension in kind.extensions}

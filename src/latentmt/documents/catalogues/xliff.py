@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from latentmt.corpus.readers.memories import REVIEW_STATE, REVIEW_SUBSTATE, UNTRANSLATED_STATES
 from latentmt.documents import xml_tree
+from latentmt.documents.catalogues.icu import MessageError
+from latentmt.documents.catalogues.messages import translate_message
 from latentmt.documents.editing import Edit, edited, indent_at
-from latentmt.documents.icu import MessageError
 from latentmt.documents.inline import Tag, Written, is_unchanged, written
 from latentmt.documents.job import Job, note
-from latentmt.documents.messages import translate_message
 from latentmt.documents.updating import Outline
 from latentmt.documents.xml_tree import Element
 from latentmt.files import MalformedError

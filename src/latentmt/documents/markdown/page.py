@@ -9,7 +9,7 @@ from markdown_it.token import Token
 
 from latentmt.documents.editing import Edit, Lines, edited
 from latentmt.documents.job import Job
-from latentmt.documents.markdown_inline import parser, translated_inline
+from latentmt.documents.markdown.inline_text import parser, translated_inline
 
 _FRONT_MATTER = re.compile(
     r"(---|\+\+\+)[ \t]*[\r\n](?:.*?[\r\n])??(?:\1|\.\.\.)[ \t]*(?![^\r\n])", re.DOTALL

@@ -8,10 +8,10 @@ from functools import partial
 
 import yaml
 
+from latentmt.documents.catalogues.messages import Value, translate_values
 from latentmt.documents.editing import LINE_END, Edit, indent_at, row_at
 from latentmt.documents.inline import text_of
 from latentmt.documents.job import Job
-from latentmt.documents.messages import Value, translate_values
 from latentmt.documents.updating import Entry, Outline
 from latentmt.files import MalformedError
 from latentmt.text.languages import is_known_language, same_language

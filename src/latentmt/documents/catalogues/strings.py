@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from latentmt.documents.backslashes import ESCAPE, escaped, unescaped
+from latentmt.documents.catalogues.backslashes import ESCAPE, escaped, unescaped
+from latentmt.documents.catalogues.messages import Value, translate_values
 from latentmt.documents.editing import row_at
 from latentmt.documents.inline import spelled, written
 from latentmt.documents.job import Job
-from latentmt.documents.messages import Value, translate_values
 from latentmt.documents.updating import Entry, Outline
 from latentmt.files import MalformedError
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from latentmt.documents.cue_lines import MARKUP, Cue, read_times
-from latentmt.documents.cues import translate_cues
 from latentmt.documents.editing import Lines
 from latentmt.documents.inline import Written
 from latentmt.documents.job import Job
+from latentmt.documents.subtitles.cue_lines import MARKUP, Cue, read_times
+from latentmt.documents.subtitles.cues import translate_cues
 from latentmt.files import MalformedError
 
 # Looser than the format, or a cue with damaged times would pass for the text of the one before.

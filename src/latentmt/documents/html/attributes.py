@@ -2,8 +2,8 @@
 
 import re
 
-from latentmt.documents.html_text import escaped, text_parts
-from latentmt.documents.html_tokens import Token
+from latentmt.documents.html.characters import escaped, text_parts
+from latentmt.documents.html.tokens import Token
 from latentmt.documents.inline import Tag, translate_parts, written
 from latentmt.documents.job import Job
 from latentmt.text.passage import Part, Role

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
+from latentmt.documents.catalogues.icu import MessageError, has_branches, translate_branches
 from latentmt.documents.editing import Edit, Lines, edited
-from latentmt.documents.icu import MessageError, has_branches, translate_branches
 from latentmt.documents.inline import Kept, cut, is_unchanged, text_of, translate_parts, unpacked
 from latentmt.documents.job import Job
 from latentmt.text.passage import Part, Role, Verbatim

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from latentmt.documents.cue_lines import Cue, read_times
-from latentmt.documents.cues import translate_cues
 from latentmt.documents.editing import Lines
-from latentmt.documents.html_text import escaped, text_parts
+from latentmt.documents.html.characters import escaped, text_parts
 from latentmt.documents.job import Job
+from latentmt.documents.subtitles.cue_lines import Cue, read_times
+from latentmt.documents.subtitles.cues import translate_cues
 from latentmt.files import MalformedError
 
 _SIGNATURE = re.compile(r"WEBVTT(?:\s|$)")

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from latentmt.documents.backslashes import ESCAPE, unescaped
+from latentmt.documents.catalogues.backslashes import ESCAPE, unescaped
+from latentmt.documents.catalogues.messages import Value, translate_values
 from latentmt.documents.editing import Edit, row_at
 from latentmt.documents.inline import spelled, written
 from latentmt.documents.job import Job
-from latentmt.documents.messages import Value, translate_values
 from latentmt.documents.updating import Entry, Outline
 from latentmt.files import MalformedError
 from latentmt.text.languages import same_language

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from latentmt.documents.backslashes import ESCAPE, ascii_only, escaped, unescaped
+from latentmt.documents.catalogues.backslashes import ESCAPE, ascii_only, escaped, unescaped
+from latentmt.documents.catalogues.messages import Value, translate_values
 from latentmt.documents.inline import spelled, text_of, written
 from latentmt.documents.job import Job
-from latentmt.documents.messages import Value, translate_values
 from latentmt.documents.updating import Entry, Outline
 from latentmt.text.passage import Part
 

@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from latentmt.documents.html_elements import INLINE, LEFT_ALONE, VOID
+from latentmt.documents.html.elements import INLINE, LEFT_ALONE, VOID
 from latentmt.documents.inline import (
     Tag,
     Written,

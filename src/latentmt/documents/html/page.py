@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
-from latentmt.documents.html_attributes import translated_tag
-from latentmt.documents.html_elements import CONTROLS, ENDED_BY, INLINE, LEFT_ALONE
-from latentmt.documents.html_text import escaped, text_parts
-from latentmt.documents.html_tokens import Token, tokenise
+from latentmt.documents.html.attributes import translated_tag
+from latentmt.documents.html.characters import escaped, text_parts
+from latentmt.documents.html.elements import CONTROLS, ENDED_BY, INLINE, LEFT_ALONE
+from latentmt.documents.html.tokens import Token, tokenise
 from latentmt.documents.inline import Tag, Written, has_role, has_words, text_of, translate_parts, written
 from latentmt.documents.job import Job
 from latentmt.files import Charset, MalformedError

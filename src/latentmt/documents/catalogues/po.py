@@ -3,12 +3,12 @@
 from latentmt.corpus.readers import po_entries
 from latentmt.corpus.readers.po_entries import Entry, read_entries, written
 from latentmt.documents import updating
+from latentmt.documents.catalogues.icu import MessageError
+from latentmt.documents.catalogues.messages import signature, translate_message
+from latentmt.documents.catalogues.po_header import counts_by_form, updated_header, write_header
 from latentmt.documents.editing import Lines
-from latentmt.documents.icu import MessageError
 from latentmt.documents.inline import text_of
 from latentmt.documents.job import Job, note
-from latentmt.documents.messages import signature, translate_message
-from latentmt.documents.po_header import counts_by_form, updated_header, write_header
 from latentmt.files import MalformedError
 
 CHARSET = po_entries.CHARSET

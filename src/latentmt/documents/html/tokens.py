@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from html.parser import HTMLParser
 from typing import Literal
 
-from latentmt.documents.html_elements import RAW_TEXT, VOID
+from latentmt.documents.html.elements import RAW_TEXT, VOID
 from latentmt.files import MalformedError
 
 Attributes = list[tuple[str, str | None]]

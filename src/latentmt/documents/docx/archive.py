@@ -7,7 +7,7 @@ from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from latentmt.documents import xml_tree
-from latentmt.documents.docx_paragraphs import translated_xml
+from latentmt.documents.docx.paragraphs import translated_xml
 from latentmt.documents.job import Job
 from latentmt.files import MalformedError, faults_of
 from latentmt.text.languages import same_language

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from latentmt.documents import xml_tree
-from latentmt.documents.backslashes import ESCAPE, escaped, unescaped
+from latentmt.documents.catalogues.backslashes import ESCAPE, escaped, unescaped
+from latentmt.documents.catalogues.messages import Value, translate_values
 from latentmt.documents.inline import Tag, spelled, written
 from latentmt.documents.job import Job
-from latentmt.documents.messages import Value, translate_values
 from latentmt.documents.updating import Outline
 from latentmt.documents.xml_tree import REFERENCE, Element
 from latentmt.files import MalformedError
