@@ -99,7 +99,7 @@ def translate_file(
     json: bool = False,
     **options: Unpack[Options],
 ) -> None:
-    """Translate a document, by its extension or `format`, or else plain text.
+    """Translate a document, or plain text, by its extension or `format`.
 
     `source` may also be a folder or a list of files and folders, with `target` a folder; a bad file among
     them raises once the rest are done. Either may be a binary stream. A file appears whole or not at all.

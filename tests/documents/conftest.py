@@ -84,8 +84,8 @@ def writes():
 
 @pytest.fixture(scope="session")
 def through():
-    def translate_content(name, content, translate, language="de", encoding=None, earlier=None):
-        kind, job = format_of(PurePath(name)), Job(name, "en", language)
+    def translate_content(name, content, translate, language="de", encoding=None, earlier=None, path=None):
+        kind, job = format_of(PurePath(name)), Job(name, "en", language, path=path)
         data = content if isinstance(content, bytes) else content.encode()
         earlier = None if earlier is None else ("earlier", earlier.encode())
         result = translate_document(
@@ -99,6 +99,12 @@ def through():
 @pytest.fixture
 def translated(through, shout):
     return lambda name, content, translate=shout, **options: through(name, content, translate, **options)
+
+
+@pytest.fixture
+def reported(caplog):
+    """The places that warnings have named so far."""
+    return lambda: [message.partition(":")[0] for message in caplog.messages]
 
 
 @pytest.fixture

@@ -93,7 +93,13 @@ def test_translating_again_changes_nothing(translated):
 
 @pytest.mark.parametrize(
     ("language", "forms"),
-    [("ja", ["%d FILES"]), ("pl", ["ONE FILE", "%d FILES", "%d FILES"]), ("ru", ["%d FILES"] * 3)],
+    [
+        ("ja", ["%d FILES"]),
+        ("pl", ["ONE FILE", "%d FILES", "%d FILES"]),
+        ("ru", ["%d FILES"] * 3),
+        ("fr", ["%d FILES"] * 3),
+        ("sl", ["%d FILES"] * 4),
+    ],
 )
 def test_plural_forms_are_the_target_languages(translated, language, forms):
     catalogue = polib.pofile(translated("a.pot", TEMPLATE_HEADER + ENTRIES, language=language))
@@ -116,6 +122,8 @@ def test_msgfmt_accepts_the_result(translated, header, language):
         ("%d percent", "c-format", "%d %", "%d %%"),
         ("ten percent", "no-c-format", "zehn %", "zehn %"),
         ("a word", "no-wrap", 'ein "Wort"\\', 'ein "Wort"\\'),
+        ("it is {0}", "java-format", "c'est l'{0}", "c''est l''{0}"),
+        ("it is", "java-format", "c'est", "c''est"),
         ("%s has %d", "c-format", "%d hat %s", ""),
         ("%s here", "c-format", "hier", ""),
         ("%<n>d cats", "ruby-format", "Katzen", ""),

@@ -32,6 +32,8 @@ DOCUMENTS = {
     "a.po": HEADER + 'msgid "A café\\non the hill"\nmsgstr ""',
     "a.html": "<h1>A café</h1>\n<p>On the hill.</p>",
     "a.md": "---\na: b\n---\n> A café on\n> the hill.\n\nOpen  \nnow",
+    "a.mdx": "import A from 'a';\n\n<A>\n    A café on\n    the hill.\n</A>",
+    "a.xcstrings": '{\n "sourceLanguage": "en",\n "strings": {\n  "A café": {}\n }\n}',
     "a.json": '{\n"a": "A café"\n}',
     "a.yaml": "a: >\n  A café on\n  the hill\nb: |\n  Open\n  now\nc: Come\n  in",
     "a.xlf": XLIFF.format("<source>A café</source>"),
@@ -81,6 +83,7 @@ FILES = {
     ),
     "html": lambda a, b: f'<p title="{html.escape(a)}">{html.escape(a)}<i>{b.replace("<", "<br>")}</i><wbr>x',
     "markdown": lambda a, b: f"# {a}\n\n- {b}\n  {a}\n\n|{a}|x|\n|-|-|\n|{b}|",
+    "mdx": lambda a, b: f"<A b={{1}}>\n    {a}\n</A>\n\n:::tip[{b}]\n{a}\n:::",
     "json": lambda a, b: f"{{{quoted(a)}: [{json.dumps(b)}, 1], // c\n{quoted(b)}:{quoted(a)}}}",
     "yaml": lambda a, b: "".join(
         yaml.dump({style: [a, b]}, default_style=style, width=8) for style in ("|", ">", "'", "")
@@ -96,7 +99,7 @@ FILES = {
 def test_every_format_is_tested_here():
     assert (
         {format_of(Path(name)).name for name in DOCUMENTS}
-        == {*FILES, "po", "xliff"}
+        == {*FILES, "po", "xliff", "xcstrings"}
         == FORMATS.keys() - {"text", "docx"}
     )
 
@@ -121,7 +124,7 @@ def test_in_a_bilingual_file_the_identity_copies_the_source_and_then_changes_not
 
 
 def markdown_text(content):
-    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(content)
+    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(content.replace('<a id="old"></a>', ""))
     [inline] = [token for token in tokens if token.type == "inline" and token.content != "1"]
     assert [child.type for child in inline.children] == ["text"]
     return inline.children[0].content
@@ -230,7 +233,7 @@ def test_other_encodings_must_be_named(translated):
 
 
 def test_a_format_is_known_by_its_extension_or_name_in_any_case():
-    assert [format_of(Path(name)).name for name in ("a.SRT", "a.Yml", "a.srt.bak", "srt")] == [
+    assert [format_of(Path(name)).name for name in ("a.SRT", "a.Yml", "a.TEXT", "srt")] == [
         "srt",
         "yaml",
         "text",
@@ -246,6 +249,75 @@ def test_a_format_is_known_by_its_extension_or_name_in_any_case():
         format_of(Path("a.Pdf"))
     with pytest.raises(LatentMTError, match=r"Unknown format 'x'.*xliff"):
         format_of(None, "x")
+
+
+@pytest.mark.parametrize(
+    ("name", "remedy"),
+    [
+        ("a.rst", "sphinx-build"),
+        *((name, "--format text") for name in ("a.csv", "a.TEX", "a.srt.bak", "a.de")),
+    ],
+)
+def test_a_file_of_an_unknown_kind_is_text_only_if_the_user_says_so(name, remedy):
+    with pytest.raises(LatentMTError, match=remedy):
+        format_of(Path(name), None, "en")
+    assert format_of(Path(name), "text", "en").name == "text"
+
+
+@pytest.mark.parametrize(
+    ("name", "language"), [("test.en", "en"), ("test.EN", "en-GB"), ("a.pt-BR", "pt-BR")]
+)
+def test_the_source_languages_code_is_an_extension_of_text(name, language):
+    assert format_of(Path(name), None, language).name == "text"
+
+
+@pytest.mark.parametrize(
+    ("name", "template", "earlier"),
+    [
+        ("a.html", '\n<html lang="§">cat', None),
+        ("a.md", "---\nlang: §\n---\ncat", None),
+        ("a.vtt", "WEBVTT\nLanguage: §\n\n00:01.000 --> 00:02.000\ncat", None),
+        ("a.po", 'msgid ""\nmsgstr "X-Source-Language: §\\n"\n\nmsgid "cat"\nmsgstr ""', None),
+        ("a.xlf", XLIFF.format("<source>cat</source>").replace("<file", '<file source-language="§"'), None),
+        ("a.xlf", '\n<xliff srcLang="§"><unit><segment><source>cat</source></segment></unit></xliff>', None),
+        ("a.xcstrings", '{\n"sourceLanguage": "§", "strings": {"cat": {}}}', None),
+        ("a.yml", "\n§:\n  a: cat", "de:\n  b: mine"),
+        ("a.arb", '{\n"@@locale": "§", "a": "cat"}', '{"@@locale": "de"}'),
+        (
+            "a.xml",
+            '\n<resources tools:locale="§"><string name="a">cat</string></resources>',
+            '<resources><string name="b">mine</string></resources>',
+        ),
+    ],
+    ids=range(10),
+)
+def test_a_file_that_declares_another_source_language_is_refused(translated, name, template, earlier):
+    for kept in {None, earlier}:
+        assert "CAT" in translated(name, template.replace("§", "en-GB"), earlier=kept)
+        with pytest.raises(LatentMTError, match=f"^{name}, line 2: .* in fr, but the model reads en"):
+            translated(name, template.replace("§", "fr"), earlier=kept)
+
+
+@pytest.mark.parametrize(
+    ("name", "template", "line"),
+    [
+        ("a.md", "3\n\n- §", 3),
+        ("a.html", "<p>3</p>\n<p>\n  §</p>", 3),
+        ("a.html", "<p>3</p>\n<img alt='§'>", 2),
+        ("a.srt", CUE + "§", 3),
+        ("a.json", '[\n"§"]', 2),
+        ("a.po", HEADER + 'msgid "§"\nmsgstr ""', 7),
+        ("a.xlf", XLIFF.format("<source>§</source>"), 3),
+        ("a.xcstrings", '{"sourceLanguage": "en", "strings": {\n"§": {}}}', 2),
+    ],
+    ids=range(8),
+)
+def test_prose_that_comes_back_as_it_was_is_reported_by_line(translated, reported, name, template, line):
+    translated(name, template.replace("§", "OK"), list)
+    translated(name, content := template.replace("§", "The door is open."))
+    assert reported() == []
+    translated(name, content, list)
+    assert reported() == [f"{name}, line {line}"]
 
 
 def test_each_text_is_translated_once_and_keeps_its_own_markup(translated, asked):

@@ -1,9 +1,11 @@
+import re
 from io import BytesIO
 from itertools import groupby
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import docx
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -122,6 +124,82 @@ def test_a_sentence_runs_across_links_fields_and_marks(translated, asked, before
         translated("a.docx", archive(f"<w:p>{before}</w:p>"))
     )
     assert asked == [passages]
+
+
+RAISED, LOWERED = (f'<w:vertAlign w:val="{name}script"/>' for name in ("super", "sub"))
+FIXED = '<w:rFonts w:ascii="Consolas"/>'
+
+
+@pytest.mark.parametrize(
+    ("before", "passage", "after"),
+    [
+        (
+            run("has 5 m") + run("2", RAISED) + run(" now"),
+            "has 5 ◊ now",
+            run("NOW ") + run("m") + run("2", RAISED) + run(" 5 HAS"),
+        ),
+        (
+            run("H") + run("2", LOWERED) + run("O boils"),
+            "◊ boils",
+            run("BOILS ") + run("H") + run("2", LOWERED) + run("O"),
+        ),
+        (run("the 2") + run("nd", RAISED) + run(" day"), "the 2nd day", run("DAY 2ND THE")),
+        (
+            run("a house") + run("3", RAISED) + run(" is"),
+            "a house· is",
+            run("IS ") + run("3", RAISED) + run("HOUSE A"),
+        ),
+        (
+            run("run") + run(" git ", FIXED) + run("add", FIXED),
+            "run ◊",
+            run("git add", FIXED) + run(" ", FIXED) + run("RUN"),
+        ),
+        (run("It is late.", FIXED), "It is late.", run("LATE. IS IT", FIXED)),
+    ],
+    ids=range(6),
+)
+def test_symbols_and_code_stay_whole(translated, shout, reverse, asked, before, passage, after):
+    result = translated("a.docx", archive(f"<w:p>{before}</w:p>"), lambda some: reverse(shout(some)))
+    assert [one.replace("« ◊»", " ◊").replace("« »", " ") for one in asked[0]] == [passage]
+    assert f"<w:p>{after}</w:p>" in member(result)
+
+
+def test_code_styles_stay_and_prose_in_them_is_reported(translated, reported):
+    document = docx.Document()
+    document.styles.add_style("Source Code", WD_STYLE_TYPE.PARAGRAPH)
+    document.styles.add_style("Listing", WD_STYLE_TYPE.PARAGRAPH).font.name = "Courier New"
+    verbatim = document.styles.add_style("Verbatim Char", WD_STYLE_TYPE.CHARACTER)
+    document.styles.add_style("Keyword", WD_STYLE_TYPE.CHARACTER).base_style = verbatim
+    document.add_paragraph("print(items)", "Source Code")
+    document.add_paragraph("make install", "Listing")
+    document.add_paragraph("type ").add_run("exit", "Keyword")
+    document.add_paragraph("Close the door.", "Source Code")
+    result = docx.Document(BytesIO(translated("a.docx", saved(document))))
+    texts = [paragraph.text for paragraph in result.paragraphs]
+    assert texts == ["print(items)", "make install", "TYPE exit", "Close the door."]
+    assert reported() == ["a.docx, word/document.xml, paragraph 4"]
+
+
+def test_a_body_may_have_its_type_by_default(translated):
+    (document := docx.Document()).add_paragraph("a door")
+    with ZipFile(BytesIO(saved(document))) as source, ZipFile(stream := BytesIO(), "w") as changed:
+        for name in source.namelist():
+            data = source.read(name)
+            if name == "[Content_Types].xml":
+                data = re.sub(rb'<Override PartName="/word/document.xml"[^>]*>', b"", data)
+                data = data.replace(b'"application/xml"', f'"{TYPE}.document.main+xml"'.encode())
+            changed.writestr(name, data)
+    assert docx.Document(BytesIO(translated("a.docx", stream.getvalue()))).paragraphs[0].text == "A DOOR"
+
+
+def test_only_damage_is_reported_as_damage(translated, monkeypatch):
+    content = archive(f"<w:p>{run('a door')}</w:p>")
+    start = content.index(b"document.main.xml") + 20
+    with pytest.raises(LatentMTError, match="not a whole DOCX"):
+        translated("a.docx", content[:start] + bytes(8) + content[start + 8 :])
+    monkeypatch.setattr(docx_format, "translated_xml", lambda *_: {}["ours"])
+    with pytest.raises(KeyError, match="ours"):
+        translated("a.docx", content)
 
 
 def test_footnotes_are_translated(translated):

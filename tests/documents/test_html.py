@@ -35,9 +35,13 @@ def test_sentences_are_whole_across_inline_tags(translated, asked, markup, texts
         " @ <b>@</b>\n",
         "<tr><td>@<td>@</tr>",
         "<P CLASS=x>@<div>@</div></p></>",
-        "<!DOCTYPE html><?php x ?><!-- words --><title>@</title>",
+        "<!DOCTYPE html><meta charset=UTF-8><?php x ?><!-- words --><title>@</title>",
         '<a href="/a b?ü=1&copy=2" title="@">@</a> <img alt=\'@\' src=words.png alt-text="words"/>',
         '<input placeholder="@" value="words"><meta name="description" content="@">',
+        '<input type=SUBMIT value="@"><input value="@" type="reset"><button value="words">@</button>',
+        '<select><optgroup label="@"><option label="@" value="words">@</select><p label="words">',
+        '<i class="material-icons">words</i> @ <span class="a material-symbols-outlined"> words </span>',
+        '<mat-icon>words</mat-icon> @ <a class="icon-link">@</a> <span class="icon">@ @</span>',
         '<script>if (a<b) x = "<p>words</p>"</script><style>p > b {}</style>@',
         "<pre>words\n <b>words</b></pre><textarea><b>words</textarea>@",
         '<svg viewBox="0 0 1 1"><text>words</text><path/></svg>@',
@@ -68,13 +72,28 @@ def test_nothing_the_model_writes_becomes_markup(translated, writes):
 @pytest.mark.parametrize(
     ("markup", "expected"),
     [
-        ("<html><p>a", '<html lang="de"><p>A'),
-        ("<html lang=en-GB xml:lang='en'><p lang=en>a", '<html lang="de" xml:lang=\'de\'><p lang="de">A'),
+        ("<html><p>a", '<html lang="de"><meta charset="utf-8"><p>A'),
+        (
+            "<html lang=en-GB xml:lang='en'><p lang=en>a",
+            '<html lang="de" xml:lang=\'de\'><meta charset="utf-8"><p lang="de">A',
+        ),
         ('<p lang="en">a <i lang="fr">b</i>', '<p lang="de">A <i lang="fr">b</i>'),
     ],
 )
 def test_the_language_is_updated(translated, markup, expected):
     assert translated("a.html", markup) == expected
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        '<!doctype html>\n<html lang="de"><HEAD id=a>§<title>3</title></HEAD><header>',
+        "<!DOCTYPE html>§\n<!-- <meta charset=utf-8> --><title>3</title>",
+    ],
+)
+def test_a_whole_page_gets_a_character_set_at_the_start_of_its_head(translated, template):
+    source = template.replace("§", "").replace('"de"', '"en"')
+    assert translated("a.html", source) == template.replace("§", '<meta charset="utf-8">')
 
 
 @pytest.mark.parametrize("fault", ['<a href="x>text</a>\n', "<!-- open\n\n", "<script>x\n\n", "a <b"])

@@ -5,9 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from latentmt.errors import LatentMTError
+from latentmt.text.passage import Verbatim
+
 
 def tree(text):
-    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(text)
+    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(re.sub('<a id=".*?"></a>', "", text))
     return [
         (
             token.type,
@@ -26,13 +29,13 @@ def tree(text):
 @pytest.mark.parametrize(
     "template",
     [
-        "---\ntitle: words\n---\n# @ #\n\n@\n===\n",
-        "+++\ntitle = 'words'\n+++\n@",
+        "---\nlayout: words\n---\n# @ #\n\n@\n===\n",
+        "+++\ntype = 'words'\n+++\n@",
         "```sh\nwords\n```\n\n    words\n\n@ `words` and ``a ` b``".replace("and", "@"),
         '[@](words.md "words") ![@](words.png) [@][words] <https://words.example>\n\n[words]: /words "words"',
         "| @ | `words` |\n|:--|--:|\n| @ \\| @ | **@** |\n| @ | @ |\n\n@ | @\n-|-\n@|@",
         "@[^words]\n\n[^words]: @\n    @\n\n    @",
-        '<div align="center">\nwords\n</div>\n\n@ <kbd>words</kbd> <a title="words">@</a>'
+        '<div align="center">\n@\n</div>\n\n@ <kbd>words</kbd> <a title="@" href="words">@</a>'
         "<br>@ <!-- words -->",
         "> - [ ] @\n>   @\n> - [x] *@* ~~@~~\n\n> [!note]\n> @\n\n1. @\n\n\t@",
         "@  \n@\\\n@ \\* &copy; &nbsp;@",
@@ -66,12 +69,36 @@ def test_escapes_are_added_only_where_they_are_needed(translated, writes):
     assert translated("a.md", "old", writes("1. *new*")) == "1\\. \\*new\\*"
 
 
-def test_emphasis_that_cannot_be_written_leaves_the_source_with_a_warning(translated, caplog):
+@pytest.mark.parametrize(("inner", "expected"), [("b", "a*b*c"), ("(b)", "a *(b)* c"), (" ", "one _two_")])
+def test_emphasis_is_written_so_that_it_holds_or_else_reported(translated, reported, inner, expected):
     def glue(passages):
-        return [["a", opener, "(b)", closer, "c"] for _, opener, _, closer in passages]
+        return [["a", opener, inner, closer, "c"] for _, opener, _, closer in passages]
 
-    assert translated("a.md", "\none _two_", glue) == "\none _two_"
-    assert [message.partition(":")[0] for message in caplog.messages] == ["a.md, line 2"]
+    assert translated("a.md", "\none _two_", glue) == f"\n{expected}"
+    assert reported() == ["a.md, line 2"] * inner.isspace()
+
+
+def test_a_link_whose_text_stays_is_written_as_it_was(translated):
+    assert translated("a.md", "see [`a`][]\n\n[`a`]: /b") == "SEE [`a`][]\n\n[`a`]: /b"
+
+
+def test_no_word_is_joined_to_a_bare_address(translated):
+    compound = ["die ", Verbatim("https://a.example/b"), "-Regel"]
+    assert translated("a.md", "the rule", lambda _: [compound]) == "die https://a.example/b Regel"
+
+
+def test_no_wrapped_line_begins_as_a_list_does(translated):
+    date = ["am Tage ", Verbatim("02"), ". Mai dann"]
+    assert "\n02" not in translated("a.md", "one\ntwo", lambda _: [date])
+
+
+def test_lists_are_translated_at_any_depth_or_refused(translated):
+    def nested(depth):
+        return "".join(f"{'  ' * level}- a\n" for level in range(depth))
+
+    assert translated("a.md", nested(63)) == nested(63).upper()
+    with pytest.raises(LatentMTError, match="line 64: blocks are nested over 63 deep"):
+        translated("a.md", nested(64))
 
 
 BITS = [
@@ -106,4 +133,4 @@ BITS = [
 def test_a_translation_parses_to_the_same_tree(through, reverse, text):
     result = through("a.md", text, reverse)
     assert tree(result) == tree(text)
-    assert sorted(re.findall("one|two", result)) == sorted(re.findall("one|two", text))
+    assert sorted(re.findall("one|two", re.sub("<a .*?>", "", result))) == sorted(re.findall("one|two", text))

@@ -1,6 +1,7 @@
 """The formats of keys and values, and the ICU messages in them."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -28,10 +29,10 @@ import yaml
             "a.xml",
             '<!DOCTYPE r [<!ENTITY app "words">]><resources xmlns:xliff="x"><!-- words -->\n'
             "<string name=\"words\">§ \\'<b>§</b>\\'\\n§ &amp; &app; <xliff:g>words</xliff:g></string>"
-            '<string name="b" translatable="false">words</string><string name="c">@string/words</string>'
+            '<string name="c">@string/words</string>'
             '<plurals name="d"><item quantity="one">%1$d §</item></plurals><color name="e">words</color>'
             '<string-array name="f"><item>" §\'  "</item><item>?attr/words</item><item/></string-array>'
-            '<string-array name="g" translatable="false"><item>words</item></string-array>'
+            '<item type="string" name="g">§</item><array name="j"><item>§</item></array>'
             '<string name="h"><![CDATA[<i>§</i> & §]]></string><item name="i">words</item></resources>',
         ),
     ],
@@ -75,6 +76,47 @@ def test_the_files_own_language_becomes_the_target(translated, name, source, lan
 )
 def test_text_is_written_as_the_file_needs(translated, writes, name, source, text, expected):
     assert translated(name, source, writes(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "expected"),
+    [
+        ("a.json", '["the {a} {{b}}"]', """["l’{a} d'{{b}} c'est"]"""),
+        ("a.json", """["it''s {a} {{b}}"]""", """["l''{a} d''{{b}} c''est"]"""),
+        ("a.properties", "a=the {0} {1}", "a=l''{0} d''{1} c''est"),
+        ("a.properties", "a=it's {0} {1}", "a=l\\u2019{0} d\\u2019{1} c'est"),
+        ("a.strings", 'a="the <b></b>";', "a=\"l’<b> d'</b> c'est\";"),
+    ],
+)
+def test_no_apostrophe_hides_a_placeholder(translated, writes, name, source, expected):
+    first, second = re.findall(r"\{+\w\}+|<.*?>", source)
+    assert translated(name, source, writes(f"l'{first} d'{second} c'est")) == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "passage"),
+    [
+        ("the user''s file", "the user's file"),
+        ("open ''{0}'' now", "open '{0}' now"),
+        ("type '{0}' or '{' now", "type ◊ or ◊ now"),
+        ("it''s {0,time,h 'o''clock'}", "it's {0,time,h 'o''clock'}"),
+        ("the user's '' file", "the user's '' file"),
+    ],
+)
+def test_quoting_is_read_and_written_again(translated, asked, message, passage):
+    assert translated("a.properties", f"a={message}").lower() == f"a={message}"
+    assert asked == [[passage]]
+
+
+def test_a_java_choice_is_reported(translated, reported):
+    assert translated("a.properties", "\na=has {0,choice,0#none|1#one}") == "\na=HAS {0,choice,0#none|1#one}"
+    assert reported() == ["a.properties, line 2"]
+
+
+def test_apples_other_escapes_are_read_and_kept(translated, asked, writes):
+    assert translated("a.strings", r'a="\101 caf\335 \Ue0\a b\vc\007";') == r'a="\101 C\101FÉ À\a B\vC\007";'
+    assert asked == [["A café à", " b", "c"]]
+    assert translated("a.strings", r'a="a \44";', writes("$1")) == r'a="\U00241";'
 
 
 def test_escapes_are_read_before_translating(translated, asked):

@@ -3,6 +3,7 @@
 import json
 import re
 from io import BytesIO
+from pathlib import Path
 
 import pytest
 
@@ -52,6 +53,28 @@ def test_a_bad_file_in_a_folder_does_not_stop_the_rest(translator, tmp_path, cap
     assert "e.py, left out: 1" in caplog.text
 
 
+def test_the_assets_of_pages_are_copied(translator, tmp_path, caplog):
+    assets = {"a/b.png": "\0", "c.css": "/* of this site */", "CNAME": "a.example", ".pages": "nav: [a]"}
+    with_words = {"d.pdf": "", "e.csv": "I lost my card", "robots.txt": "# Keep them all out"}
+    write(tmp_path / "in", {"a.md": "3", ".env": "", "node_modules/f.md": "3"} | assets | with_words)
+    translate_file(translator, "in", "out")
+    assert read(tmp_path / "out") == {"a.md": "3"} | assets | with_words
+    assert [Path(message.split()[0]).name for message in caplog.messages] == [*with_words]
+    write(tmp_path / "out", {"a/b.png": "mine"})
+    translate_file(translator, "in", "out", update=True)
+    assert read(tmp_path / "out")["a/b.png"] == "mine"
+
+
+def test_a_sites_settings_and_templates_are_copied_but_not_its_catalogues(translator, tmp_path):
+    copied = {"_config.yml": f"a: {QUESTION}", "b.json": '["dark"]', "_layouts/c.html": "Open {{ a }} now"}
+    translated = {"d.md": QUESTION, "e.html": QUESTION, "i18n/f.yml": f"a: {QUESTION}"}
+    write(tmp_path / "in", copied | translated)
+    translate_file(translator, "in", "out")
+    output = read(tmp_path / "out")
+    assert {name: output.pop(name) for name in copied} == copied
+    assert output.keys() == translated.keys() and not any(QUESTION in text for text in output.values())
+
+
 def test_updating_a_folder_replaces_no_translation(translator, tmp_path):
     write(tmp_path / "in", {"a.properties": f"a=Hello\nb={QUESTION}", "b.md": QUESTION, "c.md": QUESTION})
     write(tmp_path / "out", {"a.properties": "a=mine", "b.md": "mine"})
@@ -69,6 +92,7 @@ def test_updating_a_folder_replaces_no_translation(translator, tmp_path):
         ("in/a.md", "a.md", {"update": True}, "markdown has none"),
         ("in/a.md", "a.md", {"json": True}, "--json is for plain text"),
         ("in", "out", {"format": "odt"}, "ODT is not supported"),
+        ("terms.csv", "a.md", {}, "no known format"),
         ("absent.md", "a.md", {}, "Cannot read absent.md"),
     ],
 )

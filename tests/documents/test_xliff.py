@@ -110,6 +110,37 @@ def test_icu_branches_repeat_no_inline_element(translated):
     assert '><x id="1"/> HAS {n, plural, one {A CAT} other {CATS}}</target>' in translated("a.xlf", content)
 
 
+@pytest.mark.parametrize(
+    ("template", "passages"),
+    [
+        (unit("<source>\n  one\n  Two <x/>\r\n  three\nfour\n </source>"), ["one Two ◊ three four"]),
+        (unit("<source>One.\nTwo\n\n  three&#10;four</source>"), ["One.", "Two", "three", "four"]),
+        (unit('<source xml:space="preserve">one\n  two</source>'), ["one", "two"]),
+        ('<group xml:space="preserve">' + unit("<source>one\n  two</source>") + "</group>", ["one", "two"]),
+    ],
+)
+def test_a_wrapped_source_is_one_text_unless_its_space_is_preserved(translated, asked, template, passages):
+    translated("a.xlf", version_1(template))
+    assert asked == [passages]
+
+
+@pytest.mark.parametrize(
+    ("limit", "fits"),
+    [
+        ('maxwidth="5" size-unit="char"', True),
+        ('maxwidth="4" size-unit="char"', False),
+        ('maxwidth="4"', False),
+        ('maxwidth="4" size-unit="cm"', True),
+        ('maxwidth="5" size-unit="byte"', False),
+        ('maxbytes="6"', False),
+    ],
+)
+def test_a_translation_over_the_units_limit_is_left_out(translated, writes, reported, limit, fits):
+    content = version_1(f"<group {limit}>{unit('<source>size</source>')}</group>")
+    assert ("Größe" in translated("a.xlf", content, writes("Größe"))) is fits
+    assert reported() == ["a.xlf, line 2"] * (not fits)
+
+
 def test_languages_are_not_mixed(translated):
     with pytest.raises(
         LatentMTError, match="line 2: this file holds de translations, but the model writes fr"

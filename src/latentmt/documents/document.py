@@ -33,6 +33,7 @@ def translate_document(
     if earlier:
         with faults_of(job.name):
             wanted = module.outline(text)
+            job.check_source(*wanted.language)
         name, content = earlier
         kept = _text(content, name, module, None)
         with faults_of(name):

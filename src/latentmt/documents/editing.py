@@ -1,6 +1,7 @@
 """Changing parts of a text, and leaving its line endings as they are."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
@@ -50,6 +51,9 @@ class Lines:
         self._endings = [*parts[1::2], ""]
         self._edited = [row + ending for row, ending in zip(self.rows, self._endings, strict=True)]
         self.starts = [0, *accumulate(map(len, self._edited))]
+
+    def row_at(self, position: int) -> int:
+        return min(bisect_right(self.starts, position), len(self.rows)) - 1
 
     def replace(self, rows: range, text: str) -> None:
         """Put the text, whose lines end in LF, in place of the rows. `self.rows` stays as it was read."""

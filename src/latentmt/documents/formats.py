@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from latentmt.errors import LatentMTError, require_extra
+from latentmt.text.languages import base_code
 
 
 class Format(NamedTuple):
@@ -25,10 +26,11 @@ class Format(NamedTuple):
         return import_module(f"latentmt.documents.{self.module_name}")
 
 
-TEXT = Format("text", (".txt",))
+TEXT = Format("text", (".txt", ".text"))
 _TABLE = (
     TEXT,
-    Format("markdown", (".md", ".markdown"), "markdown.page", ("markdown_it", "mdit_py_plugins")),
+    Format("markdown", (".md", ".markdown"), "markdown.page", ("markdown_it", "mdit_py_plugins", "yaml")),
+    Format("mdx", (".mdx",), "markdown.mdx", ("markdown_it", "mdit_py_plugins", "yaml")),
     Format("html", (".html", ".htm"), "html.page"),
     Format("docx", (".docx",), "docx.archive", is_binary=True),
     Format("srt", (".srt",), "subtitles.srt"),
@@ -40,36 +42,52 @@ _TABLE = (
     Format("android", (".xml",), "catalogues.android"),
     Format("properties", (".properties",), "catalogues.properties"),
     Format("strings", (".strings",), "catalogues.strings"),
+    Format("xcstrings", (".xcstrings",), "catalogues.xcstrings"),
 )
 FORMATS = {kind.name: kind for kind in _TABLE}
 EXTENSIONS = {extension: kind for kind in _TABLE for extension in kind.extensions}
 
-# Read as plain text, these would come out broken. Each with what to convert it to.
+# Documents that we cannot translate, each with a way that works.
 _UNSUPPORTED = {
     f".{extension}": remedy
     for remedy, extensions in {
-        "DOCX": "pdf doc docm odt rtf pages epub ppt pptx odp",
-        "XLIFF or PO": "xls xlsx ods mo tmx resx ts xcstrings stringsdict ftl idml sdlxliff mqxliff",
-        "SRT": "ass ssa sbv ttml",
+        "Convert the file to DOCX": "pdf doc docm odt rtf pages epub ppt pptx odp",
+        "Convert the file to XLIFF or PO": "xls xlsx ods mo tmx resx ts stringsdict ftl idml "
+        "sdlxliff mqxliff",
+        "Convert the file to SRT": "ass ssa sbv ttml",
+        "Make PO files with sphinx-build -b gettext, and translate those": "rst",
     }.items()
     for extension in extensions.split()
 }
 
 
-def format_of(path: PurePath | None, name: str | None = None) -> Format:
+def format_of(path: PurePath | None, name: str | None = None, source_language: str = "") -> Format:
     """The format that is named, by its name or an extension; otherwise that of the path."""
     extension = f".{name.lower().lstrip('.')}" if name else path.suffix.lower() if path else ""
-    if extension in _UNSUPPORTED:
-        place = f"{path}: " if path and not name else ""
-        raise LatentMTError(
-            f"{place}{extension[1:].upper()} is not supported. Convert the file to {_UNSUPPORTED[extension]}."
-        )
-    if not name:
-        return EXTENSIONS.get(extension, TEXT)
-    if kind := FORMATS.get(extension[1:]) or EXTENSIONS.get(extension):
+    if kind := EXTENSIONS.get(extension) or (name and FORMATS.get(extension[1:])):
         return kind
-    raise LatentMTError(f"Unknown format {name!r}. The formats are {', '.join(FORMATS)}.")
+    if not name and (not extension or _names_language(extension, source_language)):
+        return TEXT
+    if remedy := _UNSUPPORTED.get(extension):
+        place = f"{path}: " if path and not name else ""
+        raise LatentMTError(f"{place}{extension[1:].upper()} is not supported. {remedy}.")
+    if name:
+        raise LatentMTError(f"Unknown format {name!r}. The formats are {', '.join(FORMATS)}.")
+    raise LatentMTError(
+        f"{path}: {extension} is no known format. If each line is plain prose, use --format text.\n"
+        f"Otherwise the name must end in one of {', '.join(EXTENSIONS)}."
+    )
 
 
-def is_known(path: PurePath) -> bool:
-    return path.suffix.lower() in EXTENSIONS or path.suffix.lower() in _UNSUPPORTED
+def is_known(path: PurePath, source_language: str) -> bool:
+    extension = path.suffix.lower()
+    return extension in EXTENSIONS or is_unsupported(path) or _names_language(extension, source_language)
+
+
+def is_unsupported(path: PurePath) -> bool:
+    return path.suffix.lower() in _UNSUPPORTED
+
+
+def _names_language(extension: str, language: str) -> bool:
+    """As corpora are named: test.en."""
+    return bool(extension and language) and extension[1:] in (language.lower(), base_code(language))

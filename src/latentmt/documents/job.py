@@ -5,12 +5,14 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from pathlib import Path
 from typing import TypeVar
 
+from latentmt.documents.prose import reads_as_prose
 from latentmt.files import MalformedError
 from latentmt.results import Restored
 from latentmt.routing import Verdict, weakest
-from latentmt.text.languages import same_language
+from latentmt.text.languages import is_known_language, same_language
 from latentmt.text.passage import Markup, Part, Passage, Role
 
 log = logging.getLogger(__name__)
@@ -26,17 +28,34 @@ class Job:
     source_language: str
     target_language: str
     least_confidence: float = 0.0
-    translate: Callable[[list[Part]], list[Part]] = lambda passage: passage
+    path: Path | None = None  # of the source, if it is a file
+    look_up: Callable[["Job", list[Part]], list[Part]] = lambda _, passage: passage
+    row: int = 0  # where the text at hand stands
+    row_name: str = "line"
     new: list[range] | None = None  # in an update, the stretches of the text that are not yet translated
     is_draft: bool = False
     verdicts: list[Verdict] = field(default_factory=list)  # on the passages that `translate` was given
+
+    def at(self, row: int) -> "Job":
+        return replace(self, row=row)
+
+    def idle(self) -> "Job":
+        """A job that translates and reports nothing, for reading a text again."""
+        return replace(self, look_up=lambda _, passage: passage, is_draft=True)
+
+    def translate(self, passage: list[Part]) -> list[Part]:
+        """The passage itself, if its translation is no different."""
+        return self.look_up(self, passage)
 
     def entry(self, translate: Callable[[], T]) -> tuple[T, Verdict | None] | None:
         """A catalogue entry's translation and the verdict on it. None if it is too doubtful to be used."""
         self.verdicts.clear()
         translation = translate()
         verdict = weakest(self.verdicts) if self.verdicts else None
-        return None if verdict and verdict[0] < self.least_confidence else (translation, verdict)
+        if verdict and verdict[0] < self.least_confidence:
+            self.warn("this entry stays empty, because its translation is under the least confidence.")
+            return None
+        return translation, verdict
 
     def is_new(self, position: int) -> bool:
         if self.new is None:
@@ -53,9 +72,24 @@ class Job:
                 "Start from a file without them.",
             )
 
-    def warn(self, row: int, problem: str) -> None:
+    def check_source(self, declared: str, row: int) -> None:
+        """Refuse a file that says that it is in another language than the model reads."""
+        is_other = declared and self.source_language and not same_language(declared, self.source_language)
+        if is_other and is_known_language(declared):
+            raise MalformedError(
+                row,
+                f"this file says that it is in {declared}, but the model reads {self.source_language}. "
+                "Use a model for its language, or correct the file.",
+            )
+
+    def warn(self, problem: str) -> None:
         if not self.is_draft:
-            log.warning(f"{self.name}, line {row + 1}: {problem}")
+            log.warning(f"{self.name}, {self.row_name} {self.row + 1}: {problem}")
+
+    def report_kept(self, text: str, what: str) -> None:
+        """Say where text stays as it is, if a reader would take it for prose."""
+        if not self.is_draft and reads_as_prose(text):
+            self.warn(f"the words in {what} are not translated.")
 
 
 def note(verdict: Verdict) -> str:
@@ -66,23 +100,28 @@ def render_translated(render: Callable[[Job], T], job: Job, translate: Translate
     """Render twice: first to find faults and collect the passages, so that each is translated only once."""
     sources: dict[_Shape, Passage] = {}
 
-    def collected(passage: list[Part]) -> list[Part]:
+    def collected(_: Job, passage: list[Part]) -> list[Part]:
         sources.setdefault(_shape(passage), passage)
         return passage
 
-    def translated(passage: list[Part]) -> list[Part]:
+    def translated(here: Job, passage: list[Part]) -> list[Part]:
         shape = _shape(passage)
-        source, (translation, _, confidence, origin) = sources[shape], translations[shape]
+        source, (translation, is_foreign, confidence, origin) = sources[shape], translations[shape]
         if confidence is not None:
             job.verdicts.append((confidence, origin))
-        if joined(translation) == joined(source):
+        is_same = joined(translation) == joined(source)
+        if is_foreign:
+            here.warn("a sentence is not translated, because it seems to be in another language.")
+        elif is_same and origin != "memory":
+            here.report_kept(" ".join(part for part in joined(source) if isinstance(part, str)), "this text")
+        if is_same:
             return passage
         own = dict(zip(_markup(source), _markup(passage), strict=True))
         return [part if isinstance(part, str) else own[part] for part in translation]
 
-    render(replace(job, translate=collected, is_draft=True))
+    render(replace(job, look_up=collected, is_draft=True))
     translations = dict(zip(sources, translate(list(sources.values())), strict=True))
-    return render(replace(job, translate=translated))
+    return render(replace(job, look_up=translated))
 
 
 def joined(parts: Iterable[Part]) -> list[Part]:

@@ -1,5 +1,7 @@
 """Where translations come from and go to: files, folders and streams."""
 
+import filecmp
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -8,7 +10,9 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from latentmt.documents.formats import TEXT, Format, format_of, is_known
+from latentmt.documents.folders import Contents, contents_of
+from latentmt.documents.formats import TEXT, Format, format_of
+from latentmt.documents.sites import may_hold_prose
 from latentmt.documents.task import Task
 from latentmt.errors import LatentMTError
 from latentmt.files import binary_output, check_not_inputs
@@ -33,7 +37,7 @@ class Transfer:
             self._check([target], sources)
             self._one(sources[0], target)
         elif isinstance(target, Path) and (target.is_dir() or not target.exists()):
-            self._many(self._targets(paths, target))
+            self._many(*self._targets(paths, target))
         else:
             raise LatentMTError("Several files need a folder to go to. Name one with -o.")
         if count := self.task.foreign:
@@ -46,8 +50,12 @@ class Transfer:
     def _check(self, targets: Iterable[Target], sources: Iterable[Source]) -> None:
         check_not_inputs(targets, [*sources, *self.other_inputs])
 
+    def _format_of(self, path: Path | None) -> Format:
+        return format_of(path, self.format, self.task.translator.source_language)
+
     def _one(self, source: Source, target: Target) -> None:
-        kind = format_of(source if isinstance(source, Path) else None, self.format)
+        path = source if isinstance(source, Path) else None
+        kind = self._format_of(path)
         if self.update and not _has_keys(kind):
             raise LatentMTError(f"--update needs a format with keys, and {kind.name} has none. Leave it out.")
         earlier = None
@@ -57,19 +65,23 @@ class Transfer:
             _opened(source) as stream,
             binary_output(target) if isinstance(target, Path) else nullcontext(target) as output,
         ):
-            self.task.run(stream, output, kind, _name(source), earlier)
+            self.task.run(stream, output, kind, _name(source), earlier, path)
 
-    def _many(self, sources: dict[Path, Path]) -> None:
+    def _many(self, sources: dict[Path, Path], assets: set[Path]) -> None:
         self._check(sources, sources.values())
         faults = []
         for target, source in _with_progress(sources.items()):
             try:
-                is_whole = self.update and not _has_keys(format_of(source, self.format))
+                is_whole = self.update and (source in assets or not _has_keys(self._format_of(source)))
                 if is_whole and target.exists():
-                    _report(f"{target} is kept as it is, since it has no keys to update.")
+                    if source not in assets or not filecmp.cmp(source, target, shallow=False):
+                        _report(f"{target} is kept as it is, since it has no keys to update.")
                     continue
                 target.parent.mkdir(parents=True, exist_ok=True)
-                replace(self, update=self.update and not is_whole)._one(source, target)
+                if source in assets:
+                    self._copy(source, target)
+                else:
+                    replace(self, update=self.update and not is_whole)._one(source, target)
             except LatentMTError as error:
                 faults.append(str(error))
             except OSError as error:
@@ -78,38 +90,36 @@ class Transfer:
             summary = f"{len(faults):,} of {len(sources):,} files could not be translated."
             raise LatentMTError("\n".join([summary, *faults]))
 
-    def _targets(self, paths: list[Path], folder: Path) -> dict[Path, Path]:
-        """The source of each file to write."""
+    def _copy(self, source: Path, target: Path) -> None:
+        with _opened(source) as stream, binary_output(target) as output:
+            shutil.copyfileobj(stream, output)
+        if may_hold_prose(source):
+            _report(f"{source} is copied as it is, so the words in it are not translated.")
+
+    def _targets(self, paths: list[Path], folder: Path) -> tuple[dict[Path, Path], set[Path]]:
+        """The source of each file to write, and those of the sources that are only copied."""
         sources: dict[Path, Path] = {}
+        assets: set[Path] = set()
         for path in paths:
-            found = (
-                {file.relative_to(path): file for file in self._within(path, folder)}
-                if path.is_dir()
-                else {Path(path.name): path}
-            )
+            found = {Path(path.name): path}
+            if path.is_dir():
+                contents = self._within(path, folder)
+                assets.update(contents.assets)
+                found = {file.relative_to(path): file for file in contents.documents + contents.assets}
             for name, source in found.items():
                 if (other := sources.setdefault(folder / name, source)) != source:
                     raise LatentMTError(
                         f"{other} and {source} would both become {folder / name}. Translate them apart."
                     )
-        return sources
+        return sources, assets
 
-    def _within(self, folder: Path, output: Path) -> list[Path]:
-        # An output folder within the input holds translations, not sources.
-        inner = output.resolve() if folder.resolve() in output.resolve().parents else None
-        files = [
-            file
-            for file in sorted(folder.rglob("*"))
-            if file.is_file()
-            and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-            and inner not in file.resolve().parents
-        ]
-        known = [file for file in files if self.format or is_known(file)]
-        if not known:
+    def _within(self, folder: Path, output: Path) -> Contents:
+        contents = contents_of(folder, output, self.task.translator.source_language, bool(self.format))
+        if not contents.documents:
             raise LatentMTError(f"{folder} holds no file of a known format. Check the path, or use --format.")
-        if others := sorted(set(files) - set(known)):
+        if others := contents.others:
             _report(f"Files of no known format, such as {others[0]}, left out: {len(others):,}.")
-        return known
+        return contents
 
 
 def _name(source: Source) -> str:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from io import BufferedIOBase
+from pathlib import Path
 from typing import BinaryIO
 
 from latentmt.documents.formats import TEXT, Format
@@ -34,9 +35,10 @@ class Task:
         kind: Format,
         name: str,
         earlier: tuple[str, bytes] | None = None,
+        path: Path | None = None,
     ) -> None:
         if kind is not TEXT:
-            output.write(self.document(_whole(source, kind, name), kind, name, earlier))
+            output.write(self.document(_whole(source, kind, name), kind, name, earlier, path))
             output.flush()
             return
         for lines in read_batches(source, name, self.encoding or "utf-8"):
@@ -44,7 +46,12 @@ class Task:
             output.flush()
 
     def document(
-        self, content: bytes, kind: Format, name: str, earlier: tuple[str, bytes] | None = None
+        self,
+        content: bytes,
+        kind: Format,
+        name: str,
+        earlier: tuple[str, bytes] | None = None,
+        path: Path | None = None,
     ) -> bytes:
         from latentmt.documents.document import translate_document
         from latentmt.documents.job import Job
@@ -56,6 +63,7 @@ class Task:
             self.translator.source_language,
             self.translator.target_language,
             least_confidence(self.translator),
+            path,
         )
         return translate_document(content, kind, job, self._passages, self.encoding, earlier)
 

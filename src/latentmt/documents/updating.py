@@ -21,6 +21,7 @@ class Entry:
 class Outline:
     entries: dict[Hashable, Entry]
     separator: str = ""  # between two entries, besides the line end
+    language: tuple[str, int] = ("", 0)  # that the file declares, and the row
 
 
 def merged(source: str, wanted: Outline, earlier: str, kept: Outline) -> tuple[str, list[range] | None]:

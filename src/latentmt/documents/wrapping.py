@@ -5,13 +5,13 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from latentmt.documents.inline import cut, has_role
+from latentmt.documents.inline import cut, has_role, text_of
 from latentmt.text.passage import Part, Role
 
 _UNSPACED = r"\u3041-\u30fa\u3400-\u9fff"
 _GAP = re.compile(rf"( +|(?<![「（])(?=[{_UNSPACED}]))")
 # A line that began with a dash would read as another speaker, and one with "1." as a list.
-_MAY_BEGIN_A_LINE = re.compile(r"""["'„“‚«»¿¡(]*(?!\d+[.)]$)[^\W_]""")
+_MAY_BEGIN_A_LINE = re.compile(r"""["'„“‚«»¿¡(]*(?!\d+[.)](?!\S))[^\W_]""")
 _NEARBY = 4  # gaps on each side of the ideal place
 _WORD_WIDTH = 12  # of markup that shows as a word
 
@@ -59,8 +59,8 @@ def _begins_a_line(atoms: list[Part], at: int) -> bool:
         return False
     atom = atoms[at]
     if isinstance(atom, str):
-        return bool(_MAY_BEGIN_A_LINE.match(atom))
-    return atom.role is Role.WORD and not atom.payload.startswith(("<", "```"))
+        return bool(_MAY_BEGIN_A_LINE.match(text_of(atoms[at : at + 3])))
+    return atom.role is Role.WORD and not atom.payload.startswith(("<", "{", "```"))
 
 
 def _ends_clause(word: Part) -> bool:

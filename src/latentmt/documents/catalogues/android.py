@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from latentmt.documents import xml_tree
+from latentmt.documents.catalogues.android_settings import ARRAYS, is_string, stored_values
 from latentmt.documents.catalogues.backslashes import ESCAPE, escaped, unescaped
 from latentmt.documents.catalogues.messages import Value, translate_values
-from latentmt.documents.inline import Tag, spelled, written
+from latentmt.documents.catalogues.plurals import counts_by_category, takes_singular
+from latentmt.documents.editing import Edit, indent_at
+from latentmt.documents.inline import Tag, Written, spelled, text_of, written
 from latentmt.documents.job import Job
 from latentmt.documents.updating import Outline
 from latentmt.documents.xml_tree import REFERENCE, Element
@@ -16,21 +19,37 @@ from latentmt.text.passage import Markup, Part, Role
 
 CHARSET = xml_tree.CHARSET
 
-_LISTS = ("plurals", "string-array")
+_LOCALE = "tools:locale"
 _BLOCKS = ("br", "p", "div", "ul", "li")
 _QUOTED = re.compile(r'\s*"((?>[^"\\]|\\.)*+)"\s*', re.DOTALL)
+_REST_OF_LINE = re.compile(r"[ \t]*+(?:\r\n?|\n)")
+# The start tag of HTML that is written as text, for the program to parse.
+_HTML_TAG = r"(?:&lt;|<)[A-Za-z]++\s(?>[^<>&]++|&(?![lg]t;))*+(?:>|&gt;)"
 _SPACES = r"\s{2,}|[^\S ]"
 
 
 def render(text: str, job: Job) -> str:
-    return translate_values(text, map(_value, _messages(_resources(text))), job)
+    root = _resources(text)
+    edits = [_removal(child) for child in root.children if _is_refused(child) and job.is_new(child.start)]
+    if (declared := root.attributes.get(_LOCALE)) and job.is_new(root.start):
+        job.check_source(declared, root.row)
+        edits.append(root.with_attributes({_LOCALE: job.target_language}))
+    if _is_refused(root) or (job.path and job.path.name.lower().startswith("donottranslate")):
+        return text
+    return translate_values(text, _values(root, job), job, edits)
 
 
 def outline(text: str) -> Outline:
     def key(element: Element) -> tuple[str | None, ...]:
         return tuple(map(element.attributes.get, ("name", "product", "quantity")))
 
-    return Outline(xml_tree.entries(_resources(text), ["plurals"], key) if text.strip() else {})
+    if not text.strip():
+        return Outline({})
+    root = _resources(text)
+    entries = xml_tree.entries(root, ["plurals"], key)
+    for refused in filter(_is_refused, root.children):
+        entries.pop((refused.name, key(refused)), None)
+    return Outline(entries, language=(root.attributes.get(_LOCALE, ""), root.row))
 
 
 def _resources(text: str) -> Element:
@@ -43,15 +62,54 @@ def _resources(text: str) -> Element:
     return root
 
 
-def _messages(parent: Element) -> Iterator[Element]:
-    for child in parent.children:
-        if child.attributes.get("translatable") == "false":
+def _is_refused(element: Element) -> bool:
+    return element.attributes.get("translatable") == "false"
+
+
+def _removal(element: Element) -> Edit:
+    """Lint rejects an untranslatable entry in a translation, where it would hide later changes."""
+    text, start = element.document, element.start
+    if (indent := indent_at(text, start)) is not None and (rest := _REST_OF_LINE.match(text, element.end)):
+        return Edit(start - len(indent), rest.end(), "")
+    return Edit(start, element.end, "")
+
+
+def _values(root: Element, job: Job) -> Iterator[Value]:
+    settings = stored_values(root)
+    for child in root.children:
+        if _is_refused(child):
             continue
-        if child.name in _LISTS:
-            yield from _messages(child)
-        elif child.name == ("item" if parent.name in _LISTS else "string"):
-            is_reference = child.inner.lstrip().startswith(("@", "?"))
-            yield from [] if is_reference else [child]
+        if child in settings:
+            for item in filter(lambda item: job.is_new(item.start), child.children):
+                job.at(item.row).report_kept(item.inner, "this array of stored values")
+        elif child.name == "plurals":
+            yield from _plural_values(child, job)
+        elif child.name in ARRAYS:
+            yield from map(_value, filter(_is_message, child.children))
+        elif is_string(child) and _is_message(child):
+            yield _value(child)
+
+
+def _is_message(element: Element) -> bool:
+    return not _is_refused(element) and not element.inner.lstrip().startswith(("@", "?"))
+
+
+def _plural_values(plurals: Element, job: Job) -> Iterator[Value]:
+    items = {item.attributes.get("quantity"): item for item in filter(_is_message, plurals.children)}
+    counts, other = counts_by_category(job.target_language).get("one", [1]), items.get("other")
+    for quantity, item in items.items():
+        if quantity == "one" and other and not takes_singular(counts, item.inner, other.inner):
+            yield _in_place_of(item, other)
+        else:
+            yield _value(item)
+
+
+def _in_place_of(item: Element, other: Element) -> Value:
+    value, text = _value(other), other.document
+    before, after = text[other.inner_start : value.start], text[value.end : other.inner_end]
+    return Value(
+        item.inner_start, item.inner_end, value.parts, lambda parts: before + value.write(parts) + after
+    )
 
 
 def _value(element: Element) -> Value:
@@ -61,7 +119,18 @@ def _value(element: Element) -> Value:
     quoted = None if not cdata and "<" in element.inner else _QUOTED.fullmatch(element.document, start, end)
     special = [ESCAPE, '"'] if cdata else [rf"\\{REFERENCE}", ESCAPE, REFERENCE, '"']
     pattern = re.compile(f"({'|'.join(special if quoted else [*special, _SPACES])})", re.ASCII)
-    of_text = partial(spelled, special=pattern, meaning=_meaning)
+    tags: dict[str, str] = {}  # as they are written anew, and as the source has them
+
+    def of_text(raw: str) -> list[Part]:
+        parts: list[Part] = []
+        for index, piece in enumerate(re.split(f"({_HTML_TAG})", raw)):
+            if index % 2 and "=" in piece:  # its quotes would be marks, and cut it in pieces
+                tag = text_of(spelled(piece, pattern, partial(_meaning, quote='"')))
+                tags[escape(tag)] = piece
+                parts.append(Written(tag, piece))
+            else:
+                parts += spelled(piece, pattern, _meaning)
+        return parts
 
     def of_child(child: Element) -> list[Part]:
         if child.name == "g" or not child.end_tag:  # <xliff:g> marks what must not be translated
@@ -76,7 +145,8 @@ def _value(element: Element) -> Value:
         return xml_tree.in_cdata(new) if cdata else xml_tree.escaped(new)
 
     def write(parts: list[Part]) -> str:
-        return re.sub(r"^(\s*)([@?])", r"\1\\\2", written(parts, escape))
+        new = re.sub(_HTML_TAG, lambda tag: tags.get(tag[0], tag[0]), written(parts, escape))
+        return re.sub(r"^(\s*)([@?])", r"\1\\\2", new)
 
     start, end = quoted.span(1) if quoted else (start, end)
     parts = (
@@ -87,9 +157,9 @@ def _value(element: Element) -> Value:
     return Value(start, end, parts, write)
 
 
-def _meaning(special: str) -> str | Markup:
+def _meaning(special: str, quote: str = "") -> str | Markup:
     if special in ('"', "&quot;"):  # unescaped, it only switches the keeping of white space
-        return Tag(Role.MARK, special)
+        return quote or Tag(Role.MARK, special)
     if special.isspace():
         return " "
     if not re.search(REFERENCE, special):

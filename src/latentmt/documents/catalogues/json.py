@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from latentmt.documents.catalogues.backslashes import ESCAPE, unescaped
 from latentmt.documents.catalogues.messages import Value, translate_values
@@ -34,6 +35,8 @@ def render(text: str, job: Job) -> str:
     values, edits = [], []
     for key, is_metadata, token in _strings(text, Entry(0, 0)):
         start, end, raw = token.start() + 1, token.end() - 1, token[0][1:-1]
+        if key == "@@locale" and job.is_new(start):
+            job.check_source(raw, row_at(text, start))
         if key == "@@locale" and not same_language(raw, job.target_language):
             if not job.is_new(start):
                 job.check_language(raw, row_at(text, start))
@@ -45,11 +48,15 @@ def render(text: str, job: Job) -> str:
 
 def outline(text: str) -> Outline:
     root = Entry(0, 0)
-    for _ in _strings(text, root):
-        pass
+    locales = [token for key, _, token in _strings(text, root) if key == "@@locale"]
     if not root.entries and not root.is_empty:
         raise MalformedError(0, "this is not a JSON object, so it has no keys to update. Leave out --update.")
-    return Outline(root.entries, separator=",")
+    language = (locales[0][0][1:-1], row_at(text, locales[0].start())) if locales else ("", 0)
+    return Outline(root.entries, ",", language)
+
+
+def parsed(text: str) -> Any:
+    return json.loads(_checked(text))
 
 
 def _strings(text: str, root: Entry) -> Iterator[tuple[str, bool, re.Match[str]]]:

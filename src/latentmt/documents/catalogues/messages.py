@@ -1,12 +1,12 @@
 """A program's message: its layout, its placeholders and its ICU branches stay."""
 
 import re
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
+from latentmt.documents.catalogues.apostrophes import translate_unquoted
 from latentmt.documents.catalogues.icu import MessageError, has_branches, translate_branches
 from latentmt.documents.editing import Edit, Lines, edited
 from latentmt.documents.inline import Kept, cut, is_unchanged, text_of, translate_parts, unpacked
@@ -16,6 +16,7 @@ from latentmt.text.syntax import is_positional, placeholders
 
 # Line breaks, tabs and columns of spaces.
 _LAYOUT = re.compile(r"([\x00-\r\x85\u2028\u2029][\x00-\r ]*| {3,})")
+_JAVA_CHOICE = re.compile(r"\{\d++,\s*+choice\s*+,")
 
 
 class Value(NamedTuple):
@@ -25,19 +26,19 @@ class Value(NamedTuple):
     end: int
     parts: list[Part]
     write: Callable[[list[Part]], str]
+    is_message_format: bool = False
 
 
 def translate_values(text: str, values: Iterable[Value], job: Job, other_edits: Iterable[Edit] = ()) -> str:
-    edits, lines = [], cache(partial(Lines, text))
-    for start, end, parts, write in values:
+    edits, lines = [], Lines(text)
+    for start, end, parts, write, is_message_format in values:
         if not job.is_new(start):
             continue
+        own_job = job.at(lines.row_at(start))
         try:
-            translation = translate_message(parts, job)
+            translation = translate_message(parts, own_job, is_message_format=is_message_format)
         except MessageError as error:
-            job.warn(
-                bisect_right(lines().starts, start) - 1, f"this message is not translated, because {error}."
-            )
+            own_job.warn(f"this message is not translated, because {error}.")
             continue
         if not is_unchanged(translation, parts):
             edits.append(Edit(start, end, write(translation)))
@@ -45,7 +46,12 @@ def translate_values(text: str, values: Iterable[Value], job: Job, other_edits: 
 
 
 def translate_message(
-    parts: list[Part], job: Job, *, is_printf: bool | None = None, repeats_markup: bool = True
+    parts: list[Part],
+    job: Job,
+    *,
+    is_printf: bool | None = None,
+    is_message_format: bool = False,
+    repeats_markup: bool = True,
 ) -> list[Part]:
     """Raises `MessageError` rather than return what could crash the program.
 
@@ -54,11 +60,11 @@ def translate_message(
     if is_printf is None:
         is_printf = any(re.fullmatch(r"%(?!\{).*[A-Za-z@]", one) for one in placeholders(text_of(parts)))
     translate = partial(_translate_plain, job=job, is_printf=is_printf)
-    return (
-        translate_branches(parts, translate, repeats_markup)
-        if has_branches(parts)
-        else unpacked(translate(parts))
-    )
+    if has_branches(parts):
+        return translate_branches(parts, translate, repeats_markup)
+    if _JAVA_CHOICE.search(text_of(parts)):
+        job.warn("the words in this message's choice are not translated.")
+    return translate_unquoted(parts, translate, is_message_format)
 
 
 def signature(message: str) -> tuple[Counter[str], list[str]]:

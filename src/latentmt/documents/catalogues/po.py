@@ -1,10 +1,13 @@
 """PO and POT catalogues: empty entries are filled and marked fuzzy, and every other row is copied."""
 
+from functools import partial
+
 from latentmt.corpus.readers import po_entries
-from latentmt.corpus.readers.po_entries import Entry, read_entries, written
+from latentmt.corpus.readers.po_entries import Entry, header_field, read_entries, written
 from latentmt.documents import updating
 from latentmt.documents.catalogues.icu import MessageError
-from latentmt.documents.catalogues.messages import signature, translate_message
+from latentmt.documents.catalogues.messages import translate_message
+from latentmt.documents.catalogues.plurals import takes_singular
 from latentmt.documents.catalogues.po_header import counts_by_form, updated_header, write_header
 from latentmt.documents.editing import Lines
 from latentmt.documents.inline import text_of
@@ -21,10 +24,13 @@ _PRINTF_FLAGS = {f"{name}-format" for name in _PRINTF_LANGUAGES}
 def render(text: str, job: Job) -> str:
     lines = Lines(text)
     entries = _entries(lines)
+    for entry in filter(lambda entry: entry.is_header, entries):
+        declared = header_field(entry.strings.get("msgstr", ""), "X-Source-Language")
+        job.check_source(declared, entry.translation_rows.start)
     header, rule = updated_header(entries, job)
     for entry in entries:
         if entry.is_empty and entry.strings["msgid"]:
-            _fill(lines, entry, _sources(entry, rule), job)
+            _fill(lines, entry, _sources(entry, rule), job.at(entry.rows["msgid"].start))
     write_header(lines, entries, header)
     return lines.joined()
 
@@ -55,28 +61,28 @@ def _sources(entry: Entry, rule: str) -> dict[str, str]:
     if plural is None:
         return {"msgstr": singular}
     forms = counts_by_form(rule, entry.rows["msgid_plural"].start)
-    # In Russian the form for 1 is also the form for 21, so "One file" will not do for it.
-    shows_count = len(forms) > 1 and signature(singular) == signature(plural)
     return {
-        f"msgstr[{form}]": singular if counts == [1] or (1 in counts and shows_count) else plural
+        f"msgstr[{form}]": singular if takes_singular(counts, singular, plural) else plural
         for form, counts in enumerate(forms)
     }
 
 
 def _fill(lines: Lines, entry: Entry, sources: dict[str, str], job: Job) -> None:
-    is_printf = bool(_PRINTF_FLAGS.intersection(entry.flags))
+    translate = partial(
+        translate_message,
+        job=job,
+        is_printf=bool(_PRINTF_FLAGS.intersection(entry.flags)),
+        is_message_format="java-format" in entry.flags,
+    )
 
     def translated() -> list[str]:
-        return [
-            written(keyword, text_of(translate_message([source], job, is_printf=is_printf)))
-            for keyword, source in sources.items()
-        ]
+        return [written(keyword, text_of(translate([source]))) for keyword, source in sources.items()]
 
     try:
         filled = job.entry(translated)
     except MessageError as error:
         # An empty entry shows the source, where a broken format string would crash the program.
-        job.warn(entry.rows["msgid"].start, f"this entry stays empty, because {error}.")
+        job.warn(f"this entry stays empty, because {error}.")
         return
     if filled is None:
         return

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 from latentmt.corpus.readers.po_entries import Entry, header_field, written
+from latentmt.documents.catalogues.plurals import COUNTS
 from latentmt.documents.editing import Lines
 from latentmt.documents.job import Job
 from latentmt.files import MalformedError
@@ -48,7 +49,7 @@ def counts_by_form(rule: str, row: int) -> list[list[int]]:
         with suppress(ValueError, ZeroDivisionError, IndexError):
             form_of = gettext.c2py(parts[2].strip())
             counts: list[list[int]] = [[] for _ in range(int(parts[1]))]
-            for count in range(1, 30):
+            for count in COUNTS:
                 counts[form_of(count)].append(count)
             return counts
     raise MalformedError(

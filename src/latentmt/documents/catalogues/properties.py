@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from latentmt.documents.catalogues.apostrophes import has_single_apostrophe
 from latentmt.documents.catalogues.backslashes import ESCAPE, ascii_only, escaped, unescaped
 from latentmt.documents.catalogues.messages import Value, translate_values
 from latentmt.documents.inline import spelled, text_of, written
@@ -22,7 +23,7 @@ _ENTRY = re.compile(
 )
 _SPECIAL = rf"{_CONTINUATION}|\\n{_CONTINUATION}|{ESCAPE}"
 _ESCAPES = re.compile(f"({_SPECIAL})")
-_FORMAT_ESCAPES = re.compile(f"({_SPECIAL}|'')")
+_NUMBERED = re.compile(r"\{\d+(?:\}|,(?!\s*(?:plural|select)))")
 
 
 def render(text: str, job: Job) -> str:
@@ -50,24 +51,17 @@ def _entries(text: str) -> Iterator[re.Match[str]]:
 def _value(entry: re.Match[str], is_ascii: bool) -> Value:
     raw = entry["value"]
     # MessageFormat, which fills {0}, takes a single apostrophe for the start of a quotation.
-    is_format = bool(re.search(r"\{\d+(?:\}|,(?!\s*(?:plural|select)))", raw)) and "'" not in raw.replace(
-        "''", ""
-    )
+    is_format = bool(_NUMBERED.search(raw)) and not has_single_apostrophe(raw)
 
     def escape(new: str) -> str:
-        new = escaped(new).replace("'", "''") if is_format else escaped(new)
-        return ascii_only(new) if is_ascii else new
+        return ascii_only(escaped(new)) if is_ascii else escaped(new)
 
     def write(parts: list[Part]) -> str:
         return re.sub(r"^[ :=]", r"\\\g<0>", written(parts, escape))
 
-    return Value(
-        *entry.span("value"), spelled(raw, _FORMAT_ESCAPES if is_format else _ESCAPES, _meaning), write
-    )
+    return Value(*entry.span("value"), spelled(raw, _ESCAPES, _meaning), write, is_format)
 
 
 def _meaning(special: str) -> str:
-    if special == "''":
-        return "'"
     escape = re.sub(_CONTINUATION, "", special)
     return escape and unescaped(escape)

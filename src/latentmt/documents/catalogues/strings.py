@@ -7,10 +7,11 @@ from functools import partial
 from latentmt.documents.catalogues.backslashes import ESCAPE, escaped, unescaped
 from latentmt.documents.catalogues.messages import Value, translate_values
 from latentmt.documents.editing import row_at
-from latentmt.documents.inline import spelled, written
+from latentmt.documents.inline import Written, spelled, written
 from latentmt.documents.job import Job
 from latentmt.documents.updating import Entry, Outline
 from latentmt.files import MalformedError
+from latentmt.text.passage import Part
 
 _GAP = r"(?>\s++|//[^\r\n]*+|/\*[\s\S]*?\*/)*+"
 _QUOTED = r'(?>[^"\\]++|\\[\s\S])*+'
@@ -20,13 +21,19 @@ _ENTRY = re.compile(
     (?: = {_GAP} (?: "(?P<value>{_QUOTED})" | {_BARE} ) {_GAP} )? ; (?: [ \t]*+ //[^\r\n]*+ )?""",
     re.VERBOSE,
 )
-_ESCAPES = re.compile(f"({ESCAPE})")
+_SHORT_ESCAPE = r"\\[0-7]{1,2}|\\U[0-9a-fA-F]{1,3}(?![0-9a-fA-F])"
+_ESCAPES = re.compile(rf"(\\[0-7]{{3}}|{_SHORT_ESCAPE}|{ESCAPE})")
+_CONTROLS = {"a": "\a", "v": "\v"}
+# An octal escape is a byte in NeXTSTEP's encoding. These are the bytes above ASCII.
+_NEXTSTEP = (
+    "\xa0ÀÁÂÃÄÅÇÈÉÊËÌÍÎÏÐÑÒÓÔÕÖÙÚÛÜÝÞµ×÷©¡¢£⁄¥ƒ§¤’“«‹›ﬁﬂ®–†‡·¦¶•‚„”»…‰¬¿"
+    "¹ˋ´ˆ˜¯˘˙¨²˚¸³˝˛ˇ—±¼½¾àáâãäåçèéêëìÆíªîïðñŁØŒºòóôõöæùúûıüýłøœßþÿ\ufffd\ufffd"
+)
 
 
 def render(text: str, job: Job) -> str:
-    write = partial(written, escape=partial(escaped, quotes='"'))
     values = (
-        Value(*entry.span("value"), spelled(entry["value"], _ESCAPES, unescaped), write)
+        Value(*entry.span("value"), spelled(entry["value"], _ESCAPES, _meaning), _written)
         for entry in _entries(text)
         if entry["value"]
     )
@@ -42,6 +49,25 @@ def outline(text: str) -> Outline:
             for entry in _entries(text)
         }
     )
+
+
+def _meaning(escape: str) -> str:
+    code = escape[1:]
+    if code[0] in "01234567":
+        byte = int(code, 8) % 256
+        return chr(byte) if byte < 128 else _NEXTSTEP[byte - 128]
+    if code[0] == "U" and 1 < len(code) < 5:
+        return chr(int(code[1:], 16))
+    return _CONTROLS.get(code) or unescaped(escape)
+
+
+def _written(parts: list[Part]) -> str:
+    def closed(part: Part) -> Part:
+        """A short escape would take in a digit that has come to follow it."""
+        is_short = isinstance(part, Written) and re.fullmatch(_SHORT_ESCAPE, part.raw)
+        return Written(str(part), f"\\U{ord(str(part)):04x}") if is_short else part
+
+    return written(map(closed, parts), partial(escaped, quotes='"'))
 
 
 def _entries(text: str) -> Iterator[re.Match[str]]:

@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from latentmt.corpus.readers.memories import REVIEW_STATE, REVIEW_SUBSTATE, UNTRANSLATED_STATES
 from latentmt.documents import xml_tree
 from latentmt.documents.catalogues.icu import MessageError
 from latentmt.documents.catalogues.messages import translate_message
 from latentmt.documents.editing import Edit, edited, indent_at
-from latentmt.documents.inline import Tag, Written, is_unchanged, written
+from latentmt.documents.inline import Tag, Written, is_unchanged, spelled, text_of, written
 from latentmt.documents.job import Job, note
 from latentmt.documents.updating import Outline
 from latentmt.documents.xml_tree import Element
@@ -28,7 +29,16 @@ _CODE_ROLES = {
     **dict.fromkeys(("ex", "ept", "ec", "em"), Role.CLOSE),
     **dict.fromkeys(("it", "cp"), Role.MARK),
 }
+# One line end, before an indent or within a sentence. A blank line parts paragraphs.
+_WRAP = re.compile(r"((?<!\s)[ \t]*+(?>\r\n?|\n)[ \t]++(?!\s)|(?<![\s.:!?])[ \t]*+(?>\r\n?|\n)(?=[a-z]))")
+_COUNTED_UNITS = ("char", "glyph", "col", "byte", "pixel")  # a character takes at least one of each
 _ANGULAR_TAG = re.compile(r"(START|CLOSE)_(\w+?)(?:_\d+)?")
+
+
+class _Segment(NamedTuple):
+    element: Element
+    unit: Element  # holds its notes, and in version 1.2 is the segment itself
+    attributes: dict[str, str]  # its own, and those that it inherits
 
 
 def render(text: str, job: Job) -> str:
@@ -38,15 +48,18 @@ def render(text: str, job: Job) -> str:
     attribute = "trgLang" if is_version_2 else "target-language"
     edits = []
     for holder in [root] if is_version_2 else root.children:
-        segments = list(_segments(holder, is_wanted=True))
-        empty = [(segment, unit) for segment, unit in segments if _is_empty(segment)]
+        job.check_source(
+            holder.attributes.get("srcLang" if is_version_2 else "source-language", ""), holder.row
+        )
+        segments = list(_segments(holder, root.attributes))
+        empty = [segment for segment in segments if _is_empty(segment.element)]
         declared = holder.attributes.get(attribute, "")
         if holder.name in ("xliff", "file") and not same_language(declared, job.target_language):
             if declared and len(empty) < len(segments):
                 job.check_language(declared, holder.row)
             edits.append(holder.with_attributes({attribute: job.target_language}))
         verdicts: dict[Element, list[Verdict]] = defaultdict(list)
-        edits += [edit for segment, unit in empty for edit in _filled(segment, job, verdicts[unit])]
+        edits += [edit for one in empty for edit in _filled(one, job.at(one.element.row), verdicts[one.unit])]
         edits += [_noted(unit, weakest(own)) for unit, own in verdicts.items() if own]
     return edited(text, edits)
 
@@ -67,16 +80,13 @@ def _root(text: str) -> Element:
     return root
 
 
-def _segments(
-    element: Element, is_wanted: bool, unit: Element | None = None
-) -> Iterator[tuple[Element, Element]]:
-    """Each with the unit that holds its notes, which in version 1.2 is the segment itself."""
-    is_wanted = element.attributes.get("translate", "yes" if is_wanted else "no") != "no"
+def _segments(element: Element, inherited: dict[str, str], unit: Element | None = None) -> Iterator[_Segment]:
+    attributes = inherited | element.attributes
     if element.name in _SEGMENTS:
-        yield from [(element, unit or element)] * is_wanted
+        yield from [_Segment(element, unit or element, attributes)] * (attributes.get("translate") != "no")
     elif element.name in ("xliff", *_CONTAINERS, "unit"):
         for child in element.children:
-            yield from _segments(child, is_wanted, element if element.name == "unit" else None)
+            yield from _segments(child, attributes, element if element.name == "unit" else None)
 
 
 def _source(segment: Element) -> Element:
@@ -94,14 +104,15 @@ def _is_empty(segment: Element) -> bool:
     return state in UNTRANSLATED_STATES and target.inner == _source(segment).inner
 
 
-def _filled(segment: Element, job: Job, verdicts: list[Verdict]) -> Iterator[Edit]:
+def _filled(empty: _Segment, job: Job, verdicts: list[Verdict]) -> Iterator[Edit]:
+    segment = empty.element
     source, target = _source(segment), segment.find("target")
     if not source.inner.strip():
         return
     try:
-        entry = job.entry(lambda: _translated(source, job))
+        entry = job.entry(lambda: _translated(source, empty.attributes | source.attributes, job))
     except MessageError as error:
-        job.warn(segment.row, f"this unit stays empty, because {error}.")
+        job.warn(f"this unit stays empty, because {error}.")
         return
     if entry is None:
         return
@@ -151,16 +162,35 @@ def _noted(unit: Element, verdict: Verdict) -> Edit:
     return Edit(last.end, last.end, written if indent is None else f"\n{indent}{written}")
 
 
-def _translated(source: Element, job: Job) -> str:
+def _translated(source: Element, attributes: dict[str, str], job: Job) -> str:
     cdata = xml_tree.only_cdata(source)
     parts = [Written(source.document[slice(*cdata)])] if cdata else _content(source)
+    if not cdata and attributes.get("xml:space") != "preserve":
+        parts = [piece for part in parts for piece in _unwrapped(part)]
     # An inline element's id must be unique, so ICU branches get no copies of it.
     translation = translate_message(list(parts), job, repeats_markup=False)
     if is_unchanged(translation, parts):
         return source.inner
+    _check_size(text_of(translation).strip(), attributes)
     if cdata:
         return f"<![CDATA[{written(translation, xml_tree.in_cdata)}]]>"
     return written(translation, xml_tree.escaped)
+
+
+def _unwrapped(part: Part) -> list[Part]:
+    """Unless it is to be preserved, a line end that only lays the file out is a space."""
+    if not isinstance(part, Written) or part.raw != part:
+        return [part]
+    return spelled(part, _WRAP, lambda _: " ")
+
+
+def _check_size(text: str, attributes: dict[str, str]) -> None:
+    unit = attributes.get("size-unit", "pixel")
+    width = len(text.encode() if unit == "byte" else text)
+    sizes = {"maxbytes": len(text.encode()), "maxwidth": width if unit in _COUNTED_UNITS else 0}
+    for name, size in sizes.items():
+        if re.fullmatch(r"[0-9]{1,9}", limit := attributes.get(name, "")) and size > int(limit):
+            raise MessageError(f"its translation takes {size}, and its {name} is {limit}")
 
 
 def _content(element: Element) -> list[Part]:

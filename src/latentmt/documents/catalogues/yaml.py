@@ -1,85 +1,58 @@
-"""YAML, as Rails and Symfony use it. Only string values change, each in its own style of quoting."""
+"""YAML, as Rails and Symfony use it. Only string values change."""
 
-import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
 
 import yaml
 
+from latentmt.documents.catalogues import rails
 from latentmt.documents.catalogues.messages import Value, translate_values
-from latentmt.documents.editing import LINE_END, Edit, indent_at, row_at
-from latentmt.documents.inline import text_of
+from latentmt.documents.catalogues.yaml_scalars import (
+    after,
+    end_of,
+    is_string,
+    parse_documents,
+    strings,
+    value_of,
+)
+from latentmt.documents.editing import Edit
 from latentmt.documents.job import Job
 from latentmt.documents.updating import Entry, Outline
 from latentmt.files import MalformedError
 from latentmt.text.languages import is_known_language, same_language
-from latentmt.text.passage import Part
 
-_STRING_TAG = "tag:yaml.org,2002:str"
-_PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#[^\r\n]*\s+)*)*")  # an anchor and a tag
-_BLOCK_HEADER = re.compile(r"[^\r\n]*\s*")
 _REST_OF_LINE = re.compile(r"[ \t]*(?:#[^\r\n]*)?")
 _LOCALE = re.compile(r"[a-z]{2,3}(?:[-_]\w+)*")
-_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
-_NOT_PLAIN = re.compile(r"""^[\s,\[\]{}#&*!|>'"%@`]|^[-?:](?:\s|$)|^(?:---|\.\.\.)|:\s|\s#|[\s:]$|\t""")
-_RESOLVER = yaml.resolver.Resolver()
-
-
-@dataclass
-class _Scalar:
-    node: yaml.ScalarNode
-    in_flow: bool
 
 
 def render(text: str, job: Job) -> str:
-    values, edits = [], []
-    for document in _documents(text):
-        values += [_value(text, scalar) for scalar in _strings(document)]
-        key = _locale_key(document)
-        if key and not job.is_new(key.start_mark.index):
+    values: list[Value] = []
+    edits: list[Edit] = []
+    for document in parse_documents(text):
+        key, scalars = _locale_key(document), list(strings(document))
+        values += [value_of(text, scalar) for scalar in scalars if not (key and rails.is_setting(scalar))]
+        if not key:
+            continue
+        edits += rails.localised_settings(text, filter(rails.is_setting, scalars), job)
+        if not job.is_new(key.start_mark.index):
             job.check_language(key.value, key.start_mark.line)
-        elif key and same_language(key.value, job.source_language):
+            continue
+        job.check_source(*_declared_language(key))
+        if same_language(key.value, job.source_language):
             # Unquoted, Norwegian's code is YAML's false.
-            quote = key.style or ("" if _is_string(job.target_language) else '"')
+            quote = key.style or ("" if is_string(job.target_language) else '"')
             edits.append(Edit(key.start_mark.index, key.end_mark.index, quote + job.target_language + quote))
     return translate_values(text, values, job, edits)
 
 
 def outline(text: str) -> Outline:
-    documents = _documents(text)
+    documents = parse_documents(text)
     if not documents:
         return Outline({})
-    root = documents[0].value[0][1] if _locale_key(documents[0]) else documents[0]
+    key = _locale_key(documents[0])
+    root = documents[0].value[0][1] if key else documents[0]
     if len(documents) > 1 or not (_is_block_mapping(root) or not root.value):
         raise MalformedError(0, "only one YAML mapping in block style can be updated. Leave out --update.")
-    return Outline(_entry(text, 0, root).entries)
-
-
-class _Loader(yaml.SafeLoader):  # type: ignore[misc]
-    """Leaves an alias where it stands, so that no text is met twice."""
-
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
-        event = self.peek_event()
-        node = super().compose_node(parent, index)
-        if isinstance(event, yaml.AliasEvent):
-            return yaml.ScalarNode("alias", f"*{event.anchor}", event.start_mark, event.end_mark)
-        return node
-
-
-def _documents(text: str) -> list[yaml.Node]:
-    try:
-        return list(yaml.compose_all(text, _Loader))
-    except yaml.MarkedYAMLError as error:
-        row = error.problem_mark.line if error.problem_mark else None
-        raise MalformedError(row, f"not valid YAML ({error.problem}). Correct it.") from None
-    except yaml.reader.ReaderError as error:
-        raise MalformedError(
-            row_at(text, error.position), "YAML allows no control characters. Remove it."
-        ) from None
-    except RecursionError:
-        raise MalformedError(None, "the YAML is nested too deeply. Flatten it.") from None
+    return Outline(_entry(text, 0, root).entries, language=_declared_language(key))
 
 
 def _locale_key(document: yaml.Node) -> yaml.ScalarNode | None:
@@ -94,85 +67,13 @@ def _locale_key(document: yaml.Node) -> yaml.ScalarNode | None:
     return None
 
 
-def _strings(node: yaml.Node, in_flow: bool = False) -> Iterator[_Scalar]:
-    if isinstance(node, yaml.MappingNode):
-        for key, value in node.value:
-            if not str(key.value).startswith("@"):
-                yield from _strings(value, bool(node.flow_style))
-    elif isinstance(node, yaml.SequenceNode):
-        for item in node.value:
-            yield from _strings(item, bool(node.flow_style))
-    elif isinstance(node, yaml.ScalarNode) and node.tag == _STRING_TAG and node.value.strip():
-        yield _Scalar(node, in_flow)
-
-
-def _value(text: str, scalar: _Scalar) -> Value:
-    node = scalar.node
-    start, end = _after(_PROPERTIES, text, node.start_mark.index), _end(text, node)
-    if node.style not in ("|", ">"):
-        return Value(start, end, [node.value], partial(_inline, scalar, text[start:end]))
-    start = _after(_BLOCK_HEADER, text, start)
-    margin = node.value[: len(node.value) - len(node.value.lstrip())].rpartition("\n")[2]
-    indent = (indent_at(text, start) or "").removesuffix(margin)
-    return Value(
-        start, end, [node.value.strip()], partial(_block, node.style, text[start:end], indent, margin)
-    )
-
-
-def _inline(scalar: _Scalar, raw: str, parts: list[Part]) -> str:
-    new, style = text_of(parts), scalar.node.style
-    is_plain = (
-        not _NOT_PLAIN.search(new)
-        and _is_string(new)
-        and not (scalar.in_flow and re.search(r"[,?\[\]{}]", new))
-    )
-    lines = LINE_END.split(raw)[::2]
-    indent = lines[-1][: len(lines[-1]) - len(lines[-1].lstrip(" "))]
-    can_fold = "\n" not in new or (indent and not re.search(r"[ \t]\n|\n[ \t]|^\n|\n$", new))
-    if style == '"' or _NEEDS_ESCAPE.search(new) or not can_fold or not (style or is_plain):
-        quoted = json.dumps(new, ensure_ascii=False)
-        return _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
-    new = "'" + new.replace("'", "''") + "'" if style else new
-    return _indented(_folded(new, max(map(len, lines)) if indent and len(lines) > 1 else None), indent)
-
-
-def _block(style: str, raw: str, indent: str, margin: str, parts: list[Part]) -> str:
-    new = text_of(parts)
-    if style == ">":
-        lines = LINE_END.split(raw)[::2]
-        new = _folded(margin + new, max(map(len, lines)) if len(lines) > 1 else None).removeprefix(margin)
-    return _indented(new, indent)
-
-
-def _folded(text: str, width: int | None) -> str:
-    """Write text for a style in which one line end reads as a space, unless a line beside it is indented."""
-    spaced = re.sub(r"(?m)^(\S.*\n+)(?=\S)", "\\1\n", text)
-    if not width:
-        return spaced
-    return re.sub(r"(?m)^\S.*", lambda line: _filled(line[0], width), spaced)
-
-
-def _filled(line: str, width: int) -> str:
-    words = re.split(r"(?<=\S) (?=\w)", line)
-    rows = [words[0]]
-    for word in words[1:]:
-        if len(rows[-1]) + len(word) < width:
-            rows[-1] += " " + word
-        else:
-            rows.append(word)
-    return "\n".join(rows)
-
-
-def _indented(text: str, indent: str) -> str:
-    return re.sub(r"\n(?=.)", "\n" + indent, text)
-
-
-def _is_string(plain: str) -> bool:
-    return _RESOLVER.resolve(yaml.ScalarNode, plain, (True, False)) == _STRING_TAG
+def _declared_language(key: yaml.ScalarNode | None) -> tuple[str, int]:
+    """A code of three letters is more likely a word: nav, cat."""
+    return (key.value, key.start_mark.line) if key and not key.value[2:3].isalpha() else ("", 0)
 
 
 def _entry(text: str, start: int, node: yaml.Node) -> Entry:
-    entry = Entry(start, _after(_REST_OF_LINE, text, _end(text, node)), is_empty=not node.value)
+    entry = Entry(start, after(_REST_OF_LINE, text, end_of(text, node)), is_empty=not node.value)
     if _is_block_mapping(node):
         entry.entries = {
             str(key.value): _entry(text, key.start_mark.index, value) for key, value in node.value
@@ -182,15 +83,3 @@ def _entry(text: str, start: int, node: yaml.Node) -> Entry:
 
 def _is_block_mapping(node: yaml.Node) -> bool:
     return isinstance(node, yaml.MappingNode) and not node.flow_style
-
-
-def _end(text: str, node: yaml.Node) -> int:
-    """Where the node's own text ends. The parser's mark lies after the blank lines that follow."""
-    if isinstance(node, yaml.CollectionNode) and not node.flow_style:
-        return _end(text, node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1])
-    start = node.start_mark.index
-    return start + len(text[start : node.end_mark.index].rstrip())
-
-
-def _after(pattern: re.Pattern[str], text: str, position: int) -> int:
-    return found.end() if (found := pattern.match(text, position)) else position

@@ -2,13 +2,18 @@
 
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
+from dataclasses import replace
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from latentmt.documents import xml_tree
 from latentmt.documents.docx.paragraphs import translated_xml
+from latentmt.documents.docx.styles import Styles
 from latentmt.documents.job import Job
+from latentmt.documents.xml_tree import Element
 from latentmt.files import MalformedError, faults_of
 from latentmt.text.languages import same_language
 
@@ -17,20 +22,34 @@ MAX_TEXT_BYTES = 50_000_000
 MAX_MEMBERS = 10_000
 
 _CONTENT_TYPES = "[Content_Types].xml"
+_BODY = "wordprocessingml.document.main+xml"
 _HOLDS_TEXT = re.compile(r"wordprocessingml\.(?:document\.main|header|footer|footnotes|endnotes|styles)\+xml")
 _PROOFING_LANGUAGE = re.compile(r'(<w:lang\b[^>]*?\sw:val=")([^"]*)')
 _NOT_WORD = "this is not a whole DOCX file, or it has a password. Save it again from Word, without one."
 
 
 def render(content: bytes, job: Job) -> bytes:
+    with _unpacking():
+        archive = ZipFile(BytesIO(content))
+    with archive:
+        sources = _texts(archive)
+        trees = {}
+        for name, text in sources.items():
+            with faults_of(f"{job.name}, {name}"):
+                trees[name] = xml_tree.parse(text)
+        styles = Styles(next((tree for tree in trees.values() if tree.name == "styles"), None))
+        translations = {
+            name: translated_xml(tree, styles, replace(job, name=f"{job.name}, {name}", row_name="paragraph"))
+            for name, tree in trees.items()
+        }
+        return content if translations == sources else _packed(archive, translations, job)
+
+
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    """Around the reading of the archive alone, so that no fault of ours passes for damage."""
     try:
-        with ZipFile(BytesIO(content)) as archive:
-            sources = _texts(archive)
-            translations = {}
-            for name, text in sources.items():
-                with faults_of(f"{job.name}, {name}"):
-                    translations[name] = translated_xml(xml_tree.parse(text), job)
-            return content if translations == sources else _packed(archive, translations, job)
+        yield
     except (BadZipFile, KeyError, EOFError, RuntimeError, ValueError, zlib.error):
         raise MalformedError(None, _NOT_WORD) from None
 
@@ -45,27 +64,43 @@ def _texts(archive: ZipFile) -> dict[str, str]:
             None, f"it unpacks to over {MAX_UNPACKED_BYTES:,} bytes or {MAX_MEMBERS:,} files. Split it."
         )
 
-    def read(names: list[str]) -> dict[str, str]:
+    def read(names: list[str]) -> dict[str, bytes]:
         if sum(archive.getinfo(name).file_size for name in names) > MAX_TEXT_BYTES:
             raise MalformedError(None, f"its text unpacks to over {MAX_TEXT_BYTES:,} bytes. Split it.")
-        return {name: _unpacked(archive, name).decode("utf-8-sig") for name in names}
+        return {name: _unpacked(archive, name) for name in names}
 
-    listed = xml_tree.parse(read([_CONTENT_TYPES])[_CONTENT_TYPES]).children
-    names = [
-        part.attributes["PartName"].lstrip("/")
-        for part in listed
-        if part.name == "Override" and _HOLDS_TEXT.search(part.attributes["ContentType"])
-    ]
-    if not (texts := read([name for name in names if name in archive.NameToInfo])):
+    with _unpacking():
+        listed = read([_CONTENT_TYPES])[_CONTENT_TYPES].decode("utf-8-sig")
+    types = _content_types(xml_tree.parse(listed), archive.namelist())
+    if not any(_BODY in content_type for content_type in types.values()):
         raise MalformedError(None, _NOT_WORD)
-    return texts
+    parts = read([name for name, content_type in types.items() if _HOLDS_TEXT.search(content_type)])
+    with _unpacking():
+        # A default type also falls on the data that other programs attach.
+        return {
+            name: data.decode("utf-8-sig")
+            for name, data in parts.items()
+            if not name.startswith("customXml/")
+        }
+
+
+def _content_types(listed: Element, names: list[str]) -> dict[str, str]:
+    """A part's type is given for its name or else for its extension, in any letter case."""
+    types = {}
+    for entry in listed.children:
+        key = entry.attributes.get("PartName" if entry.name == "Override" else "Extension", "")
+        types[key.lower()] = entry.attributes.get("ContentType", "")
+    return {
+        name: types.get(f"/{name.lower()}") or types.get(name.lower().rpartition(".")[2], "")
+        for name in names
+        if name != _CONTENT_TYPES
+    }
 
 
 def _unpacked(archive: ZipFile, name: str) -> bytes:
-    with archive.open(name) as member:
-        return member.read(
-            archive.getinfo(name).file_size
-        )  # without a size, it would inflate a gigabyte at once
+    with _unpacking(), archive.open(name) as member:
+        # Without a size, it would inflate a gigabyte at once.
+        return member.read(archive.getinfo(name).file_size)
 
 
 def _packed(archive: ZipFile, translations: dict[str, str], job: Job) -> bytes:

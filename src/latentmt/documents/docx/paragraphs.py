@@ -3,12 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import count, groupby
 from typing import NamedTuple
 
 from latentmt.documents import xml_tree
-from latentmt.documents.inline import Tag, has_role, is_unchanged, text_of, translate_parts
+from latentmt.documents.docx.stretches import Item, Text, look_of, tidied
+from latentmt.documents.docx.styles import Styles
+from latentmt.documents.inline import Tag, is_unchanged, text_of, translate_parts
 from latentmt.documents.job import Job, joined
+from latentmt.documents.prose import reads_as_code
 from latentmt.documents.xml_tree import Element
 from latentmt.text.passage import Part, Role
 
@@ -17,12 +20,6 @@ _WORDS = {"fldSimple", "oMath", "oMathPara", "sym", "object", "ruby"}
 _ENDS = {"br", "cr", "tab", "ptab", "fldChar", "instrText"}
 # These belong to the old words.
 _DROPPED = {"proofErr", "lastRenderedPageBreak", "softHyphen"}
-_UNSEEN_PROPERTIES = re.compile(r"<\w+:(?:lang|noProof)\b[^>]*/>|</?\w+:rPr\s*/?>")
-
-
-class _Text(NamedTuple):
-    text: str
-    style: str  # the run's properties
 
 
 class _Scope(NamedTuple):
@@ -32,18 +29,16 @@ class _Scope(NamedTuple):
     style: str | None
 
 
-_Item = _Text | Part
-
-
-def translated_xml(element: Element, job: Job) -> str:
+def translated_xml(element: Element, styles: Styles, job: Job) -> str:
     """The whole XML text, with its paragraphs translated."""
     text = element.document
-    return text[: element.start] + _Part(element, job).rendered(element) + text[element.end :]
+    return text[: element.start] + _Part(element, styles, job).rendered(element) + text[element.end :]
 
 
 class _Part:
-    def __init__(self, root: Element, job: Job) -> None:
-        self._job, self._prefix = job, root.tag.removesuffix(root.name)
+    def __init__(self, root: Element, styles: Styles, job: Job) -> None:
+        self._styles, self._job, self._prefix = styles, job, root.tag.removesuffix(root.name)
+        self._numbers = count()
 
     def rendered(self, element: Element) -> str:
         if element.tag == f"{self._prefix}p":
@@ -61,9 +56,14 @@ class _Part:
 
     def _paragraph(self, paragraph: Element) -> str:
         properties = paragraph.find("pPr")
+        job = self._job = self._job.at(next(self._numbers))
+        style = properties and properties.find("pStyle")
+        if style and self._styles.is_code(style.raw, text := re.sub("<[^<>]*>", "", paragraph.inner)):
+            _report_code(text, job)
+            return paragraph.raw
         children = [child for child in paragraph.children if child is not properties]
         parts = self._scope(children, "", "", Role.END)
-        translation = translate_parts(parts, self._job, unpaired=Role.END)
+        translation = translate_parts(parts, job, unpaired=Role.END)
         if is_unchanged(translation, parts):
             return self._copied(paragraph)
         return (
@@ -75,21 +75,29 @@ class _Part:
 
     def _scope(self, children: list[Element], start: str, end: str, role: Role = Role.OPEN) -> list[Part]:
         """The commonest style needs no tags, and each stretch in another gets a pair."""
-        items = _outside_words(list(self._items(children)))
+        items = tidied(list(self._items(children)), self._styles, self._kept)
         lengths: Counter[str] = Counter()
         styles: dict[str, str] = {}
         for item in items:
-            if isinstance(item, _Text):
-                lengths[_look(item)] += len(item.text)
-                styles.setdefault(_look(item), item.style)
+            if isinstance(item, Text):
+                lengths[look_of(item)] += len(item.text)
+                styles.setdefault(look_of(item), item.style)
         usual = max(lengths, key=lengths.__getitem__, default="")
         parts: list[Part] = []
-        for look, group in groupby(items, lambda item: _look(item) if isinstance(item, _Text) else None):
-            inner = [item.text if isinstance(item, _Text) else item for item in group]
+        for look, group in groupby(items, lambda item: look_of(item) if isinstance(item, Text) else None):
+            inner = [item.text if isinstance(item, Text) else item for item in group]
             parts += inner if look is None or look == usual else _within(inner, "", "", styles[look])
         return _within(parts, start, end, styles.get(usual, ""), role)
 
-    def _items(self, children: list[Element]) -> Iterator[_Item]:
+    def _kept(self, texts: list[Text], role: Role) -> Tag:
+        _report_code("".join(one.text for one in texts), self._job)
+        return Tag(role, "".join(self._run(*one) for one in texts if one.text))
+
+    def _run(self, text: str, style: str) -> str:
+        w = self._prefix
+        return f'<{w}r>{style}<{w}t xml:space="preserve">{xml_tree.escaped(text)}</{w}t></{w}r>'
+
+    def _items(self, children: list[Element]) -> Iterator[Item]:
         at = 0
         while at < len(children):
             child, field = children[at], _field(children, at)
@@ -123,25 +131,24 @@ class _Part:
         shows_text = any(run.find("t") for run in runs)
         return [Tag(Role.WORD if shows_text else Role.MARK, "".join(run.raw for run in runs))]
 
-    def _run_items(self, run: Element) -> Iterator[_Item]:
+    def _run_items(self, run: Element) -> Iterator[Item]:
         properties = run.find("rPr")
         style = properties.raw if properties else ""
         for child in run.children:
             if child.name == "t":
-                yield _Text(text_of(xml_tree.content(child, xml_tree.text_parts, lambda _: [])), style)
+                yield Text(text_of(xml_tree.content(child, xml_tree.text_parts, lambda _: [])), style)
             elif child.name == "noBreakHyphen":
-                yield _Text("\u2011", style)
+                yield Text("\u2011", style)
             elif child is not properties and child.name not in _DROPPED:
                 role = Role.END if child.name in _ENDS else Role.WORD if child.name in _WORDS else Role.MARK
                 yield Tag(role, run.start_tag + style + self._copied(child) + run.end_tag)
 
     def _written(self, parts: list[Part]) -> str:
         styles: list[str] = []
-        w, pieces = self._prefix, []
+        pieces = []
         for part in joined(parts):
             if isinstance(part, str):
-                text = f'<{w}t xml:space="preserve">{xml_tree.escaped(part)}</{w}t>'
-                pieces.append(f"<{w}r>{styles[-1]}{text}</{w}r>")
+                pieces.append(self._run(part, styles[-1]))
             elif not isinstance(part.payload, _Scope):
                 pieces.append(part.payload)
             else:
@@ -150,30 +157,15 @@ class _Part:
         return "".join(pieces)
 
 
+def _report_code(text: str, job: Job) -> None:
+    if not reads_as_code(text):
+        job.report_kept(text, "this text, which is styled as code,")
+
+
 def _within(parts: list[Part], start: str, end: str, style: str, role: Role = Role.OPEN) -> list[Part]:
     name = start + style
     closing = Role.CLOSE if role is Role.OPEN else role
     return [Tag(role, _Scope(start, style), name), *parts, Tag(closing, _Scope(end, None), name)]
-
-
-def _look(text: _Text) -> str:
-    return _UNSEEN_PROPERTIES.sub("", text.style)
-
-
-def _outside_words(items: list[_Item]) -> list[_Item]:
-    """Move a mark that lies within a word, such as Word's bookmark of the last edit, to the word's end."""
-    result: list[_Item] = []
-    for item in items:
-        marks = 0
-        while isinstance(item, _Text) and marks < len(result) and has_role(result[-1 - marks], Role.MARK):  # type: ignore[arg-type]
-            marks += 1
-        before = result[-1 - marks] if 0 < marks < len(result) else None
-        if isinstance(item, _Text) and isinstance(before, _Text) and before.text[-1:].isalpha():
-            rest = re.sub(r"^\w+", "", item.text)
-            result.insert(-marks, item._replace(text=item.text.removesuffix(rest)))
-            item = item._replace(text=rest)
-        result.append(item)
-    return [item for item in result if not isinstance(item, _Text) or item.text]
 
 
 def _field_mark(run: Element) -> str | None:

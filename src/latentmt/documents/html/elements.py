@@ -1,4 +1,7 @@
-"""What HTML's elements mean for translation."""
+"""What HTML's elements and attributes mean for translation."""
+
+import re
+from collections.abc import Mapping
 
 VOID = {
     *("area", "base", "br", "col", "embed", "hr", "img"),
@@ -31,3 +34,27 @@ ENDED_BY = {
     **dict.fromkeys(("dt", "dd"), frozenset({"dt", "dd"})),
     **dict.fromkeys(("td", "th"), frozenset({"td", "th", "tr", *_ROW_GROUPS})),
 }
+# An icon font draws a picture in place of a name, such as "home".
+ICON_NAME = re.compile(r"\s*+[a-z0-9_]++\s*+")
+_ICON_FONT = re.compile(r"(?<![a-z])(?:icons?|symbols)(?![a-z])")
+_READABLE = {"alt", "title", "placeholder", "aria-label"}
+
+
+def is_refused(attributes: Mapping[str, str]) -> bool:
+    return (
+        attributes.get("translate", "").lower() == "no"
+        or "notranslate" in attributes.get("class", "").split()
+    )
+
+
+def is_icon(element: str, attributes: Mapping[str, str]) -> bool:
+    return bool(_ICON_FONT.search(attributes.get("class", "") if element in ("i", "span") else element))
+
+
+def is_readable(element: str, attributes: Mapping[str, str], name: str) -> bool:
+    """Whether people read the attribute of that name."""
+    if name == "content":
+        return element == "meta" and attributes.get("name", "").lower() == "description"
+    if name == "value":
+        return element == "input" and attributes.get("type", "").lower() in ("submit", "reset", "button")
+    return name in _READABLE or (name == "label" and element in ("optgroup", "option", "track"))

@@ -1,11 +1,20 @@
 """HTML pages and fragments: which text is translated, and where sentences end."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
 from latentmt.documents.html.attributes import translated_tag
 from latentmt.documents.html.characters import escaped, text_parts
-from latentmt.documents.html.elements import CONTROLS, ENDED_BY, INLINE, LEFT_ALONE
+from latentmt.documents.html.elements import (
+    CONTROLS,
+    ENDED_BY,
+    ICON_NAME,
+    INLINE,
+    LEFT_ALONE,
+    is_icon,
+    is_refused,
+)
 from latentmt.documents.html.tokens import Token, tokenise
 from latentmt.documents.inline import Tag, Written, has_role, has_words, text_of, translate_parts, written
 from latentmt.documents.job import Job
@@ -20,6 +29,7 @@ CHARSET = Charset(
     utf8="utf-8",
     follows_browsers=True,
 )
+_OPENING = re.compile(r"<(!doctype|html|head)[\s>]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,17 +39,33 @@ class _Element:
     translates_attributes: bool
     translates_content: bool
     tag_roles: tuple[Role, Role] = (Role.END, Role.END)
+    is_icon: bool = False
 
 
 def render(text: str, job: Job) -> str:
     """A fragment stays a fragment."""
     opened = [_Element("", job.source_language, translates_attributes=True, translates_content=True)]
     parts: list[Part] = []
-    tokenise(text, lambda token: parts.extend(_parts(token, opened, job)))
+    openings: dict[str, int] = {}  # the parts that open the page and its head
+
+    def visit(token: Token) -> None:
+        if token.kind == "start" and token.name == "html":
+            job.check_source(token.attributes.get("lang") or token.attributes.get("xml:lang", ""), token.row)
+        parts.extend(_parts(token, opened, job))
+        if opening := token.kind != "text" and _OPENING.match(token.raw):
+            openings.setdefault(opening[1].lower(), len(parts))
+
+    tokenise(text, visit)
+    if openings and not CHARSET.declared(text.encode(errors="replace")):  # a browser would guess Windows-1252
+        parts.insert(max(openings.values()), Tag(Role.END, '<meta charset="utf-8">'))
     _join_broken_sentences(parts)
-    runs = (list(run) for _, run in groupby(parts, lambda part: has_role(part, Role.END)))
-    parts = [part for run in runs for part in _with_menu_items_apart(run)]
-    return written(translate_parts(parts, job, Role.END), escaped)
+    translation: list[Part] = []
+    row = 0
+    for _, group in groupby(parts, lambda part: has_role(part, Role.END)):
+        raw = written(run := _with_menu_items_apart(list(group)), str)
+        translation += translate_parts(run, job.at(row + raw.count("\n", 0, -len(raw.lstrip()))), Role.END)
+        row += raw.count("\n")
+    return written(translation, escaped)
 
 
 def _parts(token: Token, opened: list[_Element], job: Job) -> list[Part]:
@@ -53,6 +79,8 @@ def _parts(token: Token, opened: list[_Element], job: Job) -> list[Part]:
         return [Tag(element.tag_roles[0], raw, token.name)]
     if not opened[-1].translates_content:
         return [Tag(Role.WORD, token.raw)]
+    if opened[-1].is_icon and ICON_NAME.fullmatch(token.raw):
+        return [Tag(Role.MARK, token.raw)]
     return text_parts(token.raw) if token.kind == "text" else [Tag(Role.MARK, token.raw)]
 
 
@@ -82,18 +110,20 @@ def _element(tag: Token, parent: _Element) -> _Element:
         tag.name != "html" and language != parent.language and not same_language(language, parent.language)
     )
     choice = tag.attributes.get("translate", "").lower()
-    refused = choice == "no" or "notranslate" in tag.attributes.get("class", "").split() or is_foreign
+    refused = is_refused(tag.attributes) or is_foreign
     translated = choice == "yes" or (parent.translates_content and not refused)
     translates_content = translated and tag.name not in LEFT_ALONE
     if not parent.translates_content:
         roles = (Role.END, Role.END) if translated else (Role.WORD, Role.WORD)
-    elif tag.name not in INLINE:
+    elif tag.name not in INLINE and not is_icon(tag.name, tag.attributes):
         roles = (Role.END, Role.END)
     elif tag.kind == "empty":
         roles = (Role.WORD, Role.WORD) if tag.name == "input" else (Role.MARK, Role.MARK)
     else:
         roles = (Role.OPEN, Role.CLOSE)
-    return _Element(tag.name, language, translated, translates_content, roles)
+    return _Element(
+        tag.name, language, translated, translates_content, roles, is_icon(tag.name, tag.attributes)
+    )
 
 
 def _join_broken_sentences(parts: list[Part]) -> None:

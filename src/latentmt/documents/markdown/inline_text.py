@@ -2,21 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import cache
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
-from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.footnote import footnote_plugin
 
-from latentmt.documents.html.elements import INLINE, LEFT_ALONE, VOID
 from latentmt.documents.inline import (
     Tag,
     Written,
+    has_role,
     is_unchanged,
     runs,
     spelled,
@@ -25,153 +20,173 @@ from latentmt.documents.inline import (
     written,
 )
 from latentmt.documents.job import Job
+from latentmt.documents.markdown.markup import Environment
+from latentmt.documents.markdown.parsing import parse_blocks, parse_inline
+from latentmt.documents.markdown.tags import ATTRIBUTE_LIST, part_of
 from latentmt.documents.wrapping import shared_out
-from latentmt.text.passage import Part, Role
+from latentmt.text.passage import Part, Role, Verbatim
 
-_Rule = Callable[[StateInline, bool], bool]
-_ROLES = {"hardbreak": Role.END, "footnote_ref": Role.MARK, "text_special": Role.BREAK}
+_ROLES = {
+    "hardbreak": Role.END,
+    "text_special": Role.BREAK,
+    **dict.fromkeys(("footnote_ref", "emoji", "html_inline"), Role.MARK),
+}
 _SOFT_BREAK = Written(" ", "\n")
-_HTML_TAG = re.compile(r"<(/?)([A-Za-z][\w-]*)")
-_REFUSED = re.compile(r"""translate=["']?no|notranslate""", re.IGNORECASE)
+_LABELLED_LINK = re.compile(r"\[[^\[\]]++\]\[[^\[\]]++\]")
 _SPACES = re.compile(r"(\t[ \t]*)")
-_MEANINGFUL = re.compile(r"[\\`*_\[\]<&~$]|!$|#$")
-_BEGINS_A_BLOCK = re.compile(r"(?m)^(\d*)((?<=\d)[.)]|(?<!\d)[-+#>=:|])")
+_MEANINGFUL = re.compile(r"[\\`*_\[\]<&~${]|!$|#$|(?<![\w:]):(?=\w)|==|\^\^")
+_BEGINS_A_BLOCK = re.compile(r"(?m)^(\d*)((?<=\d)[.)]|(?<!\d)[-+#>=:|!%,/;?@^])")
 
 
-@cache
-def parser() -> MarkdownIt:
-    """GitHub's dialect. Inline text is parsed apart, by rules that note how each token was written."""
-    markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable(["inline", "text_join"])
-    markdown.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
-    markdown.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
-    ruler = markdown.inline.ruler
-    for name, rule in zip(ruler.get_active_rules(), ruler.getRules(""), strict=True):
-        if name not in ("text", "emphasis", "strikethrough"):
-            ruler.at(name, _noting(rule))
-    return markdown
+@dataclass(frozen=True)
+class InlineText:
+    environment: Environment
+    is_mdx: bool
+
+    def tokens(self, source: str) -> list[Token]:
+        return parse_inline(source, self.environment)
+
+    def translated(self, source: str, job: Job, is_block: bool) -> str | None:
+        """None if the translation cannot be written so that it parses to the same elements."""
+        tokens = self.tokens(source)
+        parts = self._parts(tokens, job)
+        pairs = [(run, [*_with_addresses_apart(translate_run(run, job))]) for run in runs(parts, Role.END)]
+        unwrapped = [part for _, run in pairs for part in run]
+        if is_unchanged(unwrapped, self._parts(tokens, job.idle())):
+            return source
+        for translation in _arrangements([part for pair in pairs for part in _rewrapped(*pair)], unwrapped):
+            for candidate in self._spellings(translation, tokens):
+                again = self.tokens(candidate)
+                is_same_text = text_of(self._parts(again, job.idle())).split() == text_of(translation).split()
+                fits = (
+                    self._blocks(candidate) == self._blocks(source) if is_block else _fits_a_line(candidate)
+                )
+                if is_same_text and fits and _elements(again) == _elements(tokens):
+                    return candidate
+        return None
+
+    def _spellings(self, parts: list[Part], source: list[Token]) -> Iterator[str]:
+        # Escapes would break the bare links that other programs look for, so first try without.
+        plain = written(parts, lambda text: re.sub("[<{]", r"\\\g<0>", text) if self.is_mdx else text)
+        # A link whose text has stayed is written as it was. MkDocs finds no label that holds code.
+        links = {
+            f"[{token.meta['text']}{_raw(token)}": token.meta["raw"] for token in source if _is_link(token)
+        }
+        yield _LABELLED_LINK.sub(lambda link: links.get(link[0], link[0]), plain)
+        yield plain
+        escaped = written(parts, lambda text: _MEANINGFUL.sub(r"\\\g<0>", text))
+        yield escaped
+        yield _BEGINS_A_BLOCK.sub(r"\1\\\2", escaped)
+
+    def _blocks(self, text: str) -> list[str]:
+        return [token.type for token in parse_blocks(text, {}, self.is_mdx)]
+
+    def _parts(self, tokens: list[Token], job: Job) -> list[Part]:
+        parts: list[Part] = []
+        remaining = iter(tokens)
+        for token in remaining:
+            if token.type == "text":
+                parts += spelled(token.content, _SPACES, lambda _: " ")
+            elif token.type == "softbreak":
+                parts.append(_SOFT_BREAK)
+            elif token.type == "text_special" and token.content.isprintable():
+                parts.append(Written(token.content, token.markup))
+            elif token.markup == "autolink":
+                closer = next(closer for closer in remaining if closer.type == "link_close")
+                parts.append(Tag(Role.WORD, closer.meta["raw"]))
+            elif _is_attribute_list(token) and parts and isinstance(element := parts[-1], Tag):
+                parts[-1] = replace(element, payload=element.payload + token.content)
+            else:
+                parts.append(self._tag(token, job))
+        return parts
+
+    def _tag(self, token: Token, job: Job) -> Tag:
+        if token.type == "image":
+            return Tag(Role.WORD, self._image(token, job))
+        if token.type == "markup":
+            return part_of(token.content, token.meta["is_closed"], job)
+        if token.type == "highlight":
+            return Tag(Role.OPEN if token.meta["opens"] else Role.CLOSE, token.content, token.content)
+        if token.nesting:
+            return Tag(Role.OPEN if token.nesting > 0 else Role.CLOSE, _raw(token), token.tag)
+        return Tag(_ROLES.get(token.type, Role.WORD), _raw(token))
+
+    def _image(self, token: Token, job: Job) -> str:
+        text = token.meta["text"]
+        is_nested = "![" in text  # which would double the work at each depth
+        translation = None if is_nested else self.translated(text, job, is_block=False)
+        if translation is None:
+            job.report_kept(text, "this image's description")
+        return token.meta["raw"] if translation in (None, text) else f"![{translation}{token.meta['target']}"
 
 
-def translated_inline(source: str, environment: dict[str, Any], job: Job, is_block: bool) -> str | None:
-    """None if the translation cannot be written so that it parses to the same elements."""
-    tokens = _tokens(source, environment)
-    parts = list(_parts(tokens, environment, job))
-    translation = [part for run in runs(parts, Role.END) for part in _rewrapped(run, translate_run(run, job))]
-    if is_unchanged(translation, parts) and not any(token.meta.get("has_changed") for token in tokens):
-        return source
-    # Escapes would break the bare links and template tags that other programs look for, so first try without.
-    for candidate in (
-        written(translation, str),
-        _BEGINS_A_BLOCK.sub(r"\1\\\2", written(translation, lambda text: _MEANINGFUL.sub(r"\\\g<0>", text))),
-    ):
-        again = _tokens(candidate, environment)
-        text = text_of(_parts(again, environment, replace(job, translate=lambda passage: passage)))
-        is_same = _elements(again) == _elements(tokens) and text.split() == text_of(translation).split()
-        if is_same and (_is_paragraph(candidate) if is_block else not re.search(r"(?:^|\s)#+$", candidate)):
-            return candidate
-    return None
+def _is_link(token: Token) -> bool:
+    return token.type == "link_close" and token.markup != "autolink"
 
 
-def _noting(rule: _Rule) -> _Rule:
-    def noted(state: StateInline, silent: bool) -> bool:
-        start, count = state.pos, len(state.tokens)
-        if not rule(state, silent):
-            return False
-        if not silent and len(state.tokens) > count:
-            last = state.tokens[-1]
-            last.meta["raw"] = state.src[start : state.pos]
-            if last.type == "image" or (last.type == "link_close" and last.markup != "autolink"):
-                opener = start + (last.type == "image")
-                end = state.md.helpers.parseLinkLabel(state, opener)
-                label, target = state.src[opener + 1 : end], state.src[end : state.pos]
-                # Where the text is its own reference label, the label has to be spelled out.
-                last.meta |= {"text": label, "target": f"][{label}]" if target in ("]", "][]") else target}
-        return True
-
-    return noted
-
-
-def _tokens(source: str, environment: dict[str, Any]) -> list[Token]:
-    return parser().inline.parse(source, parser(), environment, [])
-
-
-def _parts(tokens: list[Token], environment: dict[str, Any], job: Job) -> Iterator[Part]:
-    remaining = iter(tokens)
-    for token in remaining:
-        if token.type == "text":
-            yield from spelled(token.content, _SPACES, lambda _: " ")
-        elif token.type == "softbreak":
-            yield _SOFT_BREAK
-        elif token.type == "text_special" and token.content.isprintable():
-            yield Written(token.content, token.markup)
-        elif token.markup == "autolink":
-            yield Tag(
-                Role.WORD, next(closer for closer in remaining if closer.type == "link_close").meta["raw"]
-            )
-        elif token.type == "image":
-            yield Tag(Role.WORD, _image(token, environment, job))
-        elif token.type == "html_inline":
-            yield _html(token, remaining)
-        elif token.nesting:
-            yield Tag(Role.OPEN if token.nesting > 0 else Role.CLOSE, _raw(token), token.tag)
-        else:
-            yield Tag(_ROLES.get(token.type, Role.WORD), _raw(token))
+def _is_attribute_list(token: Token) -> bool:
+    return token.type == "markup" and bool(ATTRIBUTE_LIST.match(token.content))
 
 
 def _raw(token: Token) -> str:
     if token.type == "hardbreak":
         return "\\\n" if token.meta["raw"].startswith("\\") else "  \n"
     if token.type == "link_open":
-        return "<" if token.markup == "autolink" else "["
-    if token.type == "link_close":
-        return token.meta.get("target", ">")
-    return token.content if token.type == "text" else token.meta.get("raw", token.markup)
+        return "["
+    return token.meta["target"] if token.type == "link_close" else token.meta.get("raw", token.markup)
 
 
-def _image(token: Token, environment: dict[str, Any], job: Job) -> str:
-    text = token.meta["text"]
-    is_nested = "![" in text  # which would double the work at each depth
-    translation = text if is_nested else translated_inline(text, environment, job, is_block=False) or text
-    token.meta["has_changed"] = translation != text
-    return token.meta["raw"] if translation == text else f"![{translation}{token.meta['target']}"
+def _with_addresses_apart(parts: list[Part]) -> Iterator[Part]:
+    """A compound with a bare address in it would be a link to somewhere else."""
+    for before, part in pairwise(["", *parts]):
+        is_joined = isinstance(before, Verbatim) and "://" in before and re.match(r"-\w", text_of([part]))
+        yield f" {text_of([part])[1:]}" if is_joined else part
 
 
-def _html(token: Token, remaining: Iterator[Token]) -> Tag:
-    if not (tag := _HTML_TAG.match(token.content)):
-        return Tag(Role.MARK, token.content)
-    name, is_empty = tag[2].lower(), token.content.endswith("/>")
-    if name not in INLINE:
-        return Tag(Role.END, token.content)
-    if is_empty or name in VOID:
-        return Tag(Role.MARK, token.content)
-    if tag[1] or not (name in LEFT_ALONE or _REFUSED.search(token.content)):
-        return Tag(Role.CLOSE if tag[1] else Role.OPEN, token.content, name)
-    raw = token.content
-    for inner in remaining:
-        raw += _raw(inner)
-        if inner.type == "html_inline" and inner.content.lower().startswith(f"</{name}"):
-            break
-    return Tag(Role.WORD, raw)
+def _arrangements(wrapped: list[Part], unwrapped: list[Part]) -> Iterator[list[Part]]:
+    """The translation, and then with ever more changed so that Markdown can hold it."""
+    yield wrapped
+    # Within a word only stars emphasise, and beside punctuation not even they do.
+    yield (starred := [_starred(part) for part in wrapped])
+    yield [*_spaced(starred)]
+    yield [*_spaced([*map(_starred, unwrapped)])]
+
+
+def _starred(part: Part) -> Part:
+    is_emphasis = isinstance(part, Tag) and part.payload in ("_", "__")
+    return replace(part, payload="*" * len(part.payload)) if isinstance(part, Tag) and is_emphasis else part
+
+
+def _spaced(parts: list[Part]) -> Iterator[Part]:
+    for before, part in pairwise(["", *parts]):
+        follows_word = has_role(part, Role.OPEN, Role.MARK) and text_of([before])[-1:].isalnum()
+        if follows_word or (has_role(before, Role.CLOSE, Role.MARK) and text_of([part])[:1].isalnum()):
+            yield " "
+        yield part
 
 
 def _rewrapped(source: list[Part], translation: list[Part]) -> list[Part]:
-    """Give the translation as many lines as its source had."""
+    """Give the translation as many lines as its source had. The breaks that it still has stay."""
     missing = sum(part is _SOFT_BREAK for part in source) - sum(part is _SOFT_BREAK for part in translation)
     if not missing:
         return translation
-    first, *others = shared_out(translation, [1] * (missing + 1), punctuation_bonus=0)
-    return first + [part for line in others for part in (_SOFT_BREAK, *line)]
+    words = [at for at, part in enumerate(translation) if part is not _SOFT_BREAK and text_of([part]).strip()]
+    breaks = [at for at, part in enumerate(translation) if part is _SOFT_BREAK]
+    start = max((at + 1 for at in breaks if words and at < words[0]), default=0)
+    stop = min((at for at in breaks if at >= start), default=len(translation))
+    first, *others = shared_out(translation[start:stop], [1] * (missing + 1), punctuation_bonus=0)
+    wrapped = first + [part for line in others for part in (_SOFT_BREAK, *line)]
+    return translation[:start] + wrapped + translation[stop:]
 
 
 def _elements(tokens: list[Token]) -> Counter[tuple[str, str]]:
+    """Without the descriptions and attributes that are translated."""
     return Counter(
-        (token.type, f"{token.attrs}" + ("" if token.type == "image" else token.content))
+        (token.type, token.meta.get("target", "" if token.type == "markup" else token.content))
         for token in tokens
         if token.type not in ("text", "text_special", "softbreak")
     )
 
 
-def _is_paragraph(text: str) -> bool:
-    tokens = parser().parse(text)
-    return (
-        len(tokens) == 3 and tokens[0].type == "paragraph_open" and tokens[1].map == [0, text.count("\n") + 1]
-    )
+def _fits_a_line(text: str) -> bool:
+    return not re.search(r"(?:^|\s)#+$", text)

@@ -1,74 +1,93 @@
-"""Markdown: where in the file the text of each paragraph, heading and table cell lies."""
+"""A page of Markdown: its front matter, its prose and its headings' ids."""
 
-import re
 from collections import defaultdict
-from itertools import pairwise
-from typing import Any
 
 from markdown_it.token import Token
 
-from latentmt.documents.editing import Edit, Lines, edited
+from latentmt.documents.editing import LINE_END, Lines, edited
 from latentmt.documents.job import Job
-from latentmt.documents.markdown.inline_text import parser, translated_inline
-
-_FRONT_MATTER = re.compile(
-    r"(---|\+\+\+)[ \t]*[\r\n](?:.*?[\r\n])??(?:\1|\.\.\.)[ \t]*(?![^\r\n])", re.DOTALL
-)
-# What the common extensions put at the start of a paragraph: a task's box, an alert, a container's fence.
-_LEAD = re.compile(r"\[[ xX]\] +|\[![A-Za-z]+\][-+]?\s*|(?::::|!!!|\?\?\?).*\s*")
-_TRAIL = re.compile(r"(?:\n[ \t]*:::+| \{[#:.][^{}]*\})\Z")
-
-
-def render(text: str, job: Job) -> str:
-    front = found[0] if (found := _FRONT_MATTER.match(text)) else ""
-    lines = Lines(text)
-    skipped = len(Lines(front).rows) if front else 0
-    environment: dict[str, Any] = {}
-    tokens = parser().parse("\n".join([""] * skipped + lines.rows[skipped:]), environment)
-    read_up_to: dict[int, int] = defaultdict(int)  # in each row, since a table's cells share one
-    edits = []
-    for opener, token in pairwise(tokens):
-        if token.type == "inline" and token.content and token.map:
-            edits += _edits(lines, token, token.map[0], opener, read_up_to, environment, job)
-    return edited(text, edits)
+from latentmt.documents.markdown.anchors import Heading, lost_ids, with_ids
+from latentmt.documents.markdown.front_matter import split_front_matter
+from latentmt.documents.markdown.inline_text import InlineText
+from latentmt.documents.markdown.leaves import Leaf, leaves_of
+from latentmt.documents.markdown.parsing import MAX_NESTING, parse_blocks
+from latentmt.documents.prose import is_plainly_prose, reads_as_code
+from latentmt.documents.sites import Generator, generator_of
+from latentmt.files import MalformedError
 
 
-def _edits(
-    lines: Lines,
-    token: Token,
-    row: int,
-    opener: Token,
-    read_up_to: dict[int, int],
-    environment: dict[str, Any],
-    job: Job,
-) -> list[Edit]:
-    is_cell = opener.type in ("th_open", "td_open")
-    pieces = [line.strip(" \t") for line in token.content.replace("|", "\\|" if is_cell else "|").split("\n")]
-    # A paragraph's lines end with their text. In a heading or a table, something may follow it.
-    if is_cell or opener.markup.startswith("#"):
-        columns = [
-            lines.rows[row].find(
-                pieces[0], read_up_to[row] or lines.rows[row].find(opener.markup) + len(opener.markup)
-            )
-        ]
-    else:
-        columns = [lines.rows[at].rfind(piece) for at, piece in enumerate(pieces, row)]
-    read_up_to[row] = columns[0] + len(pieces[0])
-    lead = found[0] if (found := _LEAD.match(token.content)) else ""
-    trail = found[0] if (found := _TRAIL.search(token.content, len(lead))) else ""
-    source = token.content[len(lead) : len(token.content) - len(trail)]
-    translation = translated_inline(
-        source, environment, job, is_block=opener.type == "paragraph_open" or len(pieces) > 1
+def render(text: str, job: Job, is_mdx: bool = False) -> str:
+    generator = generator_of(job.path.parent) if job.path else None
+    inline = InlineText({}, is_mdx or generator is Generator.DOCUSAURUS)
+    front_matter, length = split_front_matter(text, job)
+    # Its line ends stay, so that rows keep their numbers.
+    blanks = "".join(LINE_END.findall(text, 0, length))
+    lines = Lines(body := blanks + text[length:])
+    tokens = parse_blocks("\n".join(lines.rows), inline.environment, inline.is_mdx)
+    _check_blocks(tokens, job)
+    leaves = list(leaves_of(tokens, lines))
+    code = _code_in_templates(leaves, inline, job)
+    texts = {
+        leaf: leaf.text if leaf in code else _translated(leaf, inline, job.at(leaf.row)) for leaf in leaves
+    }
+    new = {leaf: texts[leaf] + leaf.attributes for leaf in leaves} | _headings(texts, inline, generator)
+    edits = [leaf.replaced(lines, new[leaf]) for leaf in leaves if new[leaf] != leaf.text + leaf.attributes]
+    return front_matter + edited(body, edits)[len(blanks) :]
+
+
+def _check_blocks(tokens: list[Token], job: Job) -> None:
+    for token in tokens:
+        row = token.map[0] if token.map else 0
+        if token.nesting > 0 and token.level + 1 >= MAX_NESTING:  # the parser skips what lies deeper
+            raise MalformedError(row, f"blocks are nested over {MAX_NESTING // 2 - 1} deep. Flatten them.")
+        if token.type == "kept" and token.info:
+            job.at(row).report_kept(token.content.replace("|", " "), token.info)
+        # Another dialect may take these for prose.
+        is_doubtful = token.type == "code_block" or (token.type == "fence" and token.info.startswith("{"))
+        if is_doubtful and token.content.rstrip().endswith(".") and is_plainly_prose(token.content):
+            job.at(row).report_kept(token.content, "this block of code")
+
+
+def _code_in_templates(leaves: list[Leaf], inline: InlineText, job: Job) -> set[Leaf]:
+    """Only its template knows what lies between two tags, so it is code unless it is plainly prose."""
+    bodies: dict[int, dict[Leaf, str]] = defaultdict(dict)
+    for leaf in leaves:
+        if leaf.template is not None and any(map(str.isalpha, words := _words(inline.tokens(leaf.text)))):
+            bodies[leaf.template][leaf] = words
+    code = set()
+    for body in bodies.values():
+        paragraphs = [words for leaf, words in body.items() if leaf.is_block]
+        is_prose = not paragraphs or any(map(is_plainly_prose, paragraphs))
+        for leaf, words in body.items():
+            if not is_prose or reads_as_code(words):
+                code.add(leaf)
+                job.at(leaf.row).report_kept(words, "what may be a template's code")
+    return code
+
+
+def _words(tokens: list[Token]) -> str:
+    """With a word in place of each piece of code."""
+    stand_ins = {"softbreak": "\n", "hardbreak": "\n", "code_inline": "It"}
+    return "".join(
+        token.content if token.type == "text" else stand_ins.get(token.type, "") for token in tokens
     )
-    if translation is None or min(columns) < 0:
-        job.warn(row, "this paragraph is not translated, because its translation would change the markup.")
-        return []
-    if translation == source:
-        return []
-    first, *others = (lead + translation + trail).replace("|", "\\|" if is_cell else "|").split("\n")
-    margins = [lines.rows[at][:column] for at, column in enumerate(columns, row)]
-    new = first + "".join(
-        f"\n{margins[min(at, len(margins) - 1)]}{line.lstrip(' ')}" for at, line in enumerate(others, 1)
-    )
-    end = lines.starts[row + len(pieces) - 1] + columns[-1] + len(pieces[-1])
-    return [Edit(lines.starts[row] + columns[0], end, new)]
+
+
+def _translated(leaf: Leaf, inline: InlineText, job: Job) -> str:
+    translation = inline.translated(leaf.text, job, leaf.is_block) if min(leaf.columns) >= 0 else None
+    if translation is None:
+        job.warn("this paragraph is not translated, because its translation would change the markup.")
+    return leaf.text if translation is None else translation
+
+
+def _headings(texts: dict[Leaf, str], inline: InlineText, generator: Generator | None) -> dict[Leaf, str]:
+    def heading(leaf: Leaf, text: str) -> Heading:
+        return Heading(int(leaf.opener.tag[1]), inline.tokens(text), leaf.attributes)
+
+    leaves = [leaf for leaf in texts if leaf.opener.type == "heading_open" and min(leaf.columns) >= 0]
+    sources = [heading(leaf, leaf.text) for leaf in leaves]
+    lost = lost_ids(sources, [heading(leaf, texts[leaf]) for leaf in leaves], generator)
+    return {
+        leaf: with_ids(texts[leaf], source, ids, generator)
+        for leaf, source, ids in zip(leaves, sources, lost, strict=True)
+    }

@@ -26,7 +26,7 @@ def translate_cues(
         framed = [_FRAMED.fullmatch("\n".join(lines.rows[rows.start : rows.stop])) for rows in ranges]
         leads, texts, trails = zip(*(found.groups() for found in framed if found), strict=True)
         parts, repeated = _joined([line.strip() for text in texts for line in text.split("\n")], text_parts)
-        translation = translate_parts(parts, job, unpaired=Role.MARK)
+        translation = translate_parts(parts, job.at(ranges[0].start), unpaired=Role.MARK)
         if is_unchanged(translation, parts):
             continue
         lengths = [len(MARKUP.sub("", text)) for text in texts]

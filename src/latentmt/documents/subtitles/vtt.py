@@ -11,6 +11,7 @@ from latentmt.documents.subtitles.cues import translate_cues
 from latentmt.files import MalformedError
 
 _SIGNATURE = re.compile(r"WEBVTT(?:\s|$)")
+_LANGUAGE = "Language:"
 _KEPT_BLOCK = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)\s*$|Region:|Style:")
 _TIME = r"(?:\d{1,9}:)?\d\d?:\d\d?\.\d{3}"
 _TIMES = re.compile(rf"\s*({_TIME})\s*-->\s*({_TIME})(?!\S)")
@@ -20,6 +21,10 @@ _EXPECTED_TIMES = "expected times such as 00:01.000 --> 00:02.500. Correct the l
 
 def render(text: str, job: Job) -> str:
     lines = Lines(text)
+    for row, line in enumerate(lines.rows[: _block_end(lines.rows, 0)]):
+        if line.startswith(_LANGUAGE):
+            job.check_source(line.removeprefix(_LANGUAGE).strip(), row)
+            lines.replace(range(row, row + 1), f"{_LANGUAGE} {job.target_language}")
     translate_cues(lines, _cues(lines.rows), text_parts, escaped, job)
     return lines.joined()
 
