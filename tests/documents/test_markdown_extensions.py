@@ -29,7 +29,8 @@ def check(translated, name, template):
         "> [!NOTE] §\n> §",
         "§\n§\n: §\n: §\n\n    §\n\n<!-- words -->\n\n:   !!! note\n\n        §",
         "§\n*[words]: §\n*[more]: §",
-        '§\n{: .words }\n§\n--8<-- "words.md"\n<<< @/words.js\n[[words]]\n[TOC]\n!include words.md\n%%% words',
+        '§\n{: .words }\n§\n--8<-- "words.md"\n<<< @/words.js\n[[words]]\n[TOC]\n'
+        "!include words.md\n%%% words",
         "--8<--\nwords\n--8<--\n\n\\[\nwords\n\\]\n\n\\begin{align}\nwords\n\\end{align}",
         "- {:.words} §\n\n| § { .words } |\n|-|\n\n§ :words-icon:{ .words } [[words more]]",
         "§\n{{< words a >}}\n§\n{{< /words >}}\n{{% words\n  a=b\n%}}\n§\n    {% include words.html %}",
@@ -98,6 +99,12 @@ def test_no_sentence_runs_over_a_line_that_is_not_prose(translated, reverse, lin
     assert translated("a.md", f"b c\n{line}\n\nd e", reverse) == f"c b\n{line}\n\ne d"
 
 
+@pytest.mark.parametrize("tags", ["{{< note >}} {{< /note >}}", "{{% a %}} {{% /a %}}", "{%if a%} {%endif%}"])
+def test_a_tag_that_is_known_to_hold_markdown_needs_no_whole_sentence(translated, tags):
+    source = tags.replace("} {", "}\nwords\n{")
+    assert translated("a.md", source) == source.replace("words", "WORDS")
+
+
 def test_terms_stay_on_their_own_lines(translated, reverse):
     assert translated("a.md", "a b\nc\nd e\n: f g", reverse) == "b a\nc\ne d\n: g f"
 
@@ -106,7 +113,8 @@ def test_terms_stay_on_their_own_lines(translated, reverse):
     "template",
     [
         "{{< a b='§' >}}",
-        '<Card title="§" />',
+        '<Card body="§" />',
+        '{% tab title="First" %}',
         "%%% §",
         "    §",
         "{++§++}",

@@ -10,7 +10,8 @@ from markdown_it.common.utils import normalizeReference
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-_ADMONITIONS = "note|tip|info|important|caution|warning|danger|details"
+from latentmt.documents.markdown.markup import ADMONITIONS
+
 _TITLED = [
     re.compile(pattern)
     for pattern in (
@@ -18,7 +19,7 @@ _TITLED = [
         r"///++[^|]*+\|\s*+(?P<title>.+)",  # and its blocks
         r":::++[\w-]++\[(?P<title>.*)\](?:\{[^\[\]]*+)?$",  # Docusaurus
         # After an unknown name, words in lower case may well be arguments.
-        rf":::++ *+(?:\{{?(?:{_ADMONITIONS})\}}? ++|\{{?[\w-]++\}}? ++(?![a-z]))(?P<title>.+)",
+        rf":::++ *+(?:\{{?(?:{ADMONITIONS})\}}? ++|\{{?[\w-]++\}}? ++(?![a-z]))(?P<title>.+)",
         r"\[![A-Za-z]++\][-+]?\s*+(?P<title>.*)",  # GitHub's alerts
         r"\*\[[^\[\]]++\] ?:\s*+(?P<title>.*)",  # abbreviations
     )

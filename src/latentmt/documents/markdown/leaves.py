@@ -10,6 +10,7 @@ from markdown_it.token import Token
 
 from latentmt.documents.editing import Edit, Lines
 from latentmt.documents.markdown.blocks import LEADING_SIGNS
+from latentmt.documents.markdown.markup_lines import TemplateBody
 
 # A task's box, a sign such as a definition's, and kramdown's attributes of a list item.
 _LEAD = re.compile(rf"\[[ xX]\] +|{LEADING_SIGNS.pattern}|\{{:[^{{}}]*+\}} *")
@@ -28,7 +29,7 @@ class Leaf:
     lead: str
     text: str
     attributes: str
-    template: int | None  # the row of the innermost template's tag around it
+    template: TemplateBody | None  # the innermost around it
 
     @property
     def is_cell(self) -> bool:
@@ -48,20 +49,25 @@ class Leaf:
 
 def leaves_of(tokens: list[Token], lines: Lines) -> Iterator[Leaf]:
     read_up_to: dict[int, int] = defaultdict(int)  # in each row, since a table's cells share one
-    templates: list[range] = []
+    templates: list[TemplateBody] = []
     for opener, token in pairwise(tokens):
         if token.type != "inline" or not token.content or not token.map:
             continue
         row = token.map[0]
-        while templates and row >= templates[-1].stop:
+        while templates and row >= templates[-1].rows.stop:
             templates.pop()
-        yield _leaf(opener, token, row, lines, read_up_to, templates[-1].start if templates else None)
-        if "closing row" in token.meta:
-            templates.append(range(row, token.meta["closing row"]))
+        yield _leaf(opener, token, row, lines, read_up_to, templates[-1] if templates else None)
+        if "body" in token.meta:
+            templates.append(token.meta["body"])
 
 
 def _leaf(
-    opener: Token, token: Token, row: int, lines: Lines, read_up_to: dict[int, int], template: int | None
+    opener: Token,
+    token: Token,
+    row: int,
+    lines: Lines,
+    read_up_to: dict[int, int],
+    template: TemplateBody | None,
 ) -> Leaf:
     is_cell, content = opener.type in ("th_open", "td_open"), token.content
     pieces = [line.strip(" \t") for line in content.replace("|", "\\|" if is_cell else "|").split("\n")]

@@ -32,6 +32,8 @@ _CODE_NAME = re.compile(
     r"(?<![a-z])(?:highlight|code|codeblock|kbd|script|terminal|comment"
     r"|math|katex|latex|mermaid|plantuml)(?![a-z])"
 )
+ADMONITIONS = "note|notice|tip|hint|info|important|caution|warning|danger|details|alert|callout|admonition"
+BRANCHES = ("if", "unless", "else", "elsif", "elif", "case", "when", "for")
 
 
 class ForeignTag(NamedTuple):
@@ -77,6 +79,11 @@ class ForeignTag(NamedTuple):
         if (self.is_template or self.is_component) and _CODE_NAME.search(words):
             return True
         return not self.is_template and (words in LEFT_ALONE or is_refused(self.attributes))
+
+    @property
+    def holds_markdown(self) -> bool:
+        """Of a template's tag. Hugo's percent signs say so outright."""
+        return self.raw.startswith("{{%") or self.name in (*BRANCHES, *ADMONITIONS.split("|"))
 
 
 def closing_tag(source: str, start: int, environment: Environment) -> tuple[int, int] | None:

@@ -5,6 +5,7 @@ It replaces CommonMark's blocks of HTML, which hide their text. MkDocs and MDX r
 
 import re
 from bisect import bisect_right
+from typing import NamedTuple
 
 from markdown_it.rules_block import StateBlock
 
@@ -14,6 +15,11 @@ from latentmt.documents.markdown.markup import ForeignTag, closing_tag, end_of_m
 
 _HOLDING_NO_MARKDOWN = ("table", "p", "ul", "ol", "dl")
 _TEXT = re.compile(r"`[^`\n]*+`|\\.|[^\n][^<{`\\\n]*+")
+
+
+class TemplateBody(NamedTuple):
+    rows: range
+    is_markdown: bool
 
 
 def markup_line(state: StateBlock, row: int, end: int, silent: bool) -> bool:
@@ -41,7 +47,7 @@ def markup_line(state: StateBlock, row: int, end: int, silent: bool) -> bool:
         return False
     token = push_paragraph(state, row, paragraph_end(state, last, end) if has_text else last + 1)
     if tags[0] and tags[0].is_template and closing:
-        token.meta["closing row"] = closing_row
+        token.meta["body"] = TemplateBody(range(row, closing_row), tags[0].holds_markdown)
     return True
 
 

@@ -10,6 +10,7 @@ from latentmt.documents.markdown.anchors import Heading, lost_ids, with_ids
 from latentmt.documents.markdown.front_matter import split_front_matter
 from latentmt.documents.markdown.inline_text import InlineText
 from latentmt.documents.markdown.leaves import Leaf, leaves_of
+from latentmt.documents.markdown.markup_lines import TemplateBody
 from latentmt.documents.markdown.parsing import MAX_NESTING, parse_blocks
 from latentmt.documents.prose import is_plainly_prose, reads_as_code
 from latentmt.documents.sites import Generator, generator_of
@@ -50,14 +51,14 @@ def _check_blocks(tokens: list[Token], job: Job) -> None:
 
 def _code_in_templates(leaves: list[Leaf], inline: InlineText, job: Job) -> set[Leaf]:
     """Only its template knows what lies between two tags, so it is code unless it is plainly prose."""
-    bodies: dict[int, dict[Leaf, str]] = defaultdict(dict)
+    bodies: dict[TemplateBody, dict[Leaf, str]] = defaultdict(dict)
     for leaf in leaves:
-        if leaf.template is not None and any(map(str.isalpha, words := _words(inline.tokens(leaf.text)))):
+        if leaf.template and any(map(str.isalpha, words := _words(inline.tokens(leaf.text)))):
             bodies[leaf.template][leaf] = words
     code = set()
-    for body in bodies.values():
+    for template, body in bodies.items():
         paragraphs = [words for leaf, words in body.items() if leaf.is_block]
-        is_prose = not paragraphs or any(map(is_plainly_prose, paragraphs))
+        is_prose = template.is_markdown or not paragraphs or any(map(is_plainly_prose, paragraphs))
         for leaf, words in body.items():
             if not is_prose or reads_as_code(words):
                 code.add(leaf)

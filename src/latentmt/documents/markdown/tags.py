@@ -7,15 +7,15 @@ from latentmt.documents.html.attributes import translated_value
 from latentmt.documents.html.elements import INLINE, VOID, is_readable
 from latentmt.documents.inline import Tag
 from latentmt.documents.job import Job
-from latentmt.documents.markdown.markup import BRACES, ForeignTag, first_tag
+from latentmt.documents.markdown.markup import BRACES, BRANCHES, ForeignTag, first_tag
 from latentmt.documents.prose import is_plainly_prose
 from latentmt.text.passage import Role
 
 ATTRIBUTE_LIST = re.compile(r"\{(?::|\s*+(?:[#.][^\W_]|[\w-]++=))")
 
 _TITLED_COMPONENTS = ("Tab", "TabItem", "Admonition", "Aside", "Callout")
-_BRANCHES = ("if", "unless", "else", "elsif", "elif", "case", "when", "for")
 _STRING = re.compile(r"""(?<!\w)(?:"[^"]*+"|'[^']*+')""")
+_SHOWN = re.compile(r"""(?<![\w:@-])(?:title|label|caption|alt|text|description)=["'][^\W\d_]""")
 _NOT_SHOWN = ("class", "classname", "style", "sandbox", "allow", "rel")
 
 
@@ -27,12 +27,19 @@ def part_of(raw: str, is_closed: bool, job: Job) -> Tag:
     if tag.raw != raw:
         return _whole_element(raw, tag, job)
     if tag.is_template:
-        job.report_kept(" | ".join(_STRING.findall(raw)), "this template's tag")
-        is_paired = is_closed or tag.closes or tag.name in _BRANCHES
+        _report_arguments(raw, "this template's tag", job)
+        is_paired = is_closed or tag.closes or tag.name in BRANCHES
         if is_paired and raw.startswith("{%"):  # no word may cross into another branch
             return Tag(Role.END, raw)
         return Tag(Role.CLOSE if tag.closes else Role.OPEN if is_closed else Role.WORD, raw, tag.name)
     return Tag(_role(tag), _with_attributes_translated(tag, job), tag.name.lower())
+
+
+def _report_arguments(raw: str, what: str, job: Job) -> None:
+    if _SHOWN.search(raw):
+        job.warn(f"the words in {what} are not translated.")
+    else:
+        job.report_kept(" | ".join(_STRING.findall(raw)), what)
 
 
 def _expression(raw: str, job: Job) -> Tag:
@@ -72,5 +79,5 @@ def _with_attributes_translated(tag: ForeignTag, job: Job) -> str:
         if is_read and quote in "\"'" and quote not in value:
             edits.append(Edit(found.start(2) + 1, found.end(2) - 1, translated_value(value, quote, job)))
         elif is_read or (tag.is_component and name not in _NOT_SHOWN):
-            job.report_kept(" | ".join(_STRING.findall(found[2])), f"the attribute {found[1]}")
+            _report_arguments(found[0], f"the attribute {found[1]}", job)
     return edited(tag.raw, edits)
