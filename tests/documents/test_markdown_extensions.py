@@ -47,8 +47,10 @@ def check(translated, name, template):
         '<div translate="no">\n<div>words</div>\n\nwords\n</div>\n§\n<!-- words\n\n<!-- words -->\n§',
         '<i class="material-icons">words</i> § <Words :a="words" @click="words" />',
         "import Words from './words';\n\n§",
+        "§ \\(words^2\\) \\(x\\) \\(§\\)\n\n\\[ \\words a \\]",
+        "{% raw %}`{%`{% endraw %} § {% raw %}`%}`{% endraw %} §",
     ],
-    ids=range(25),
+    ids=range(27),
 )
 def test_prose_is_translated_wherever_it_stands_and_nothing_else(translated, reported, template):
     check(translated, "a.md", template)

@@ -39,6 +39,11 @@ def test_a_heading_keeps_the_id_that_its_generator_gave_it(translated, reverse, 
     assert result == expected + "## b a {#own}\n## `c`\n"
 
 
+def test_an_id_takes_the_place_of_a_headings_closing_hashes(translated, reverse, tmp_path):
+    (tmp_path / "hugo.toml").touch()
+    assert translated("a.md", "## a -- b ##\n", reverse, path=tmp_path / "a.md") == "## b -- a {#a--b}\n"
+
+
 def test_outside_a_site_a_heading_keeps_every_generators_id(translated, reverse, tmp_path):
     (tmp_path / "hugo.toml").touch()
     (tmp_path / "other" / ".git").mkdir(parents=True)

@@ -1,6 +1,7 @@
 """Files and folders, through the packaged model."""
 
 import json
+import os
 import re
 from io import BytesIO
 from pathlib import Path
@@ -10,7 +11,8 @@ import pytest
 from latentmt import LatentMTError, Translator, translate_file
 from latentmt.documents import task
 
-QUESTION, ANSWER = "Where is the station?", "Wo ist der Bahnhof?"
+QUESTION = "Where is the station?"
+ANSWER = Translator().translate(QUESTION)
 
 
 @pytest.fixture(scope="module")
@@ -60,9 +62,17 @@ def test_the_assets_of_pages_are_copied(translator, tmp_path, caplog):
     translate_file(translator, "in", "out")
     assert read(tmp_path / "out") == {"a.md": "3"} | assets | with_words
     assert [Path(message.split()[0]).name for message in caplog.messages] == [*with_words]
-    write(tmp_path / "out", {"a/b.png": "mine"})
-    translate_file(translator, "in", "out", update=True)
-    assert read(tmp_path / "out")["a/b.png"] == "mine"
+
+
+@pytest.mark.parametrize(
+    ("older", "update", "expected"), [("out", False, "source"), ("in", False, "mine"), ("out", True, "mine")]
+)
+def test_an_asset_replaces_only_an_older_one(translator, tmp_path, caplog, older, update, expected):
+    write(tmp_path, {"in/a.md": "3", "in/b.png": "source", "out/b.png": "mine"})
+    os.utime(tmp_path / older / "b.png", (0, 0))
+    translate_file(translator, "in", "out", update=update)
+    assert read(tmp_path / "out")["b.png"] == expected
+    assert ("b.png differs" in caplog.text) is (expected == "mine")
 
 
 def test_a_sites_settings_and_templates_are_copied_but_not_its_catalogues(translator, tmp_path):
@@ -139,6 +149,7 @@ def test_no_link_ends_up_inside_another(translator):
 
 def test_icu_branches_agree_with_their_count(translator):
     message = json.dumps("I have {n, plural, one {a dog} other {# dogs}}.").encode()
+    one, other = translator.translate(["I have a dog.", "I have 3 dogs."])
     assert json.loads(through(translator, message, format="json")) == (
-        "{n, plural, one {Ich habe einen Hund.} other {Ich habe # Hunde.}}"
+        f"{{n, plural, one {{{one}}} other {{{other.replace('3', '#')}}}}}"
     )

@@ -56,7 +56,7 @@ def sample_text(content: bytes, kind: Format, name: str, target_language: str) -
         passages.extend(found)
         return [Restored([*passage]) for passage in found]
 
-    translate_document(content, kind, Job(name, "", target_language), collected)
+    translate_document(content, kind, Job(name, "", target_language, is_draft=True), collected)
     return " ".join(map(text_of, passages))
 
 

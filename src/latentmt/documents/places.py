@@ -1,7 +1,5 @@
 """Where translations come from and go to: files, folders and streams."""
 
-import filecmp
-import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -10,9 +8,7 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from latentmt.documents.folders import Contents, contents_of
 from latentmt.documents.formats import TEXT, Format, format_of
-from latentmt.documents.sites import may_hold_prose
 from latentmt.documents.task import Task
 from latentmt.errors import LatentMTError
 from latentmt.files import binary_output, check_not_inputs
@@ -68,18 +64,20 @@ class Transfer:
             self.task.run(stream, output, kind, _name(source), earlier, path)
 
     def _many(self, sources: dict[Path, Path], assets: set[Path]) -> None:
+        from latentmt.documents.folders import copy_asset  # a single text should start quickly
+
         self._check(sources, sources.values())
         faults = []
         for target, source in _with_progress(sources.items()):
             try:
-                is_whole = self.update and (source in assets or not _has_keys(self._format_of(source)))
+                is_asset = source in assets
+                is_whole = self.update and not is_asset and not _has_keys(self._format_of(source))
                 if is_whole and target.exists():
-                    if source not in assets or not filecmp.cmp(source, target, shallow=False):
-                        _report(f"{target} is kept as it is, since it has no keys to update.")
+                    _report(f"{target} is kept as it is, since it has no keys to update.")
                     continue
                 target.parent.mkdir(parents=True, exist_ok=True)
-                if source in assets:
-                    self._copy(source, target)
+                if is_asset:
+                    copy_asset(source, target, self.update)
                 else:
                     replace(self, update=self.update and not is_whole)._one(source, target)
             except LatentMTError as error:
@@ -90,20 +88,17 @@ class Transfer:
             summary = f"{len(faults):,} of {len(sources):,} files could not be translated."
             raise LatentMTError("\n".join([summary, *faults]))
 
-    def _copy(self, source: Path, target: Path) -> None:
-        with _opened(source) as stream, binary_output(target) as output:
-            shutil.copyfileobj(stream, output)
-        if may_hold_prose(source):
-            _report(f"{source} is copied as it is, so the words in it are not translated.")
-
     def _targets(self, paths: list[Path], folder: Path) -> tuple[dict[Path, Path], set[Path]]:
         """The source of each file to write, and those of the sources that are only copied."""
+        from latentmt.documents.folders import contents_of
+
+        language = self.task.translator.source_language
         sources: dict[Path, Path] = {}
         assets: set[Path] = set()
         for path in paths:
             found = {Path(path.name): path}
             if path.is_dir():
-                contents = self._within(path, folder)
+                contents = contents_of(path, folder, language, bool(self.format))
                 assets.update(contents.assets)
                 found = {file.relative_to(path): file for file in contents.documents + contents.assets}
             for name, source in found.items():
@@ -112,14 +107,6 @@ class Transfer:
                         f"{other} and {source} would both become {folder / name}. Translate them apart."
                     )
         return sources, assets
-
-    def _within(self, folder: Path, output: Path) -> Contents:
-        contents = contents_of(folder, output, self.task.translator.source_language, bool(self.format))
-        if not contents.documents:
-            raise LatentMTError(f"{folder} holds no file of a known format. Check the path, or use --format.")
-        if others := contents.others:
-            _report(f"Files of no known format, such as {others[0]}, left out: {len(others):,}.")
-        return contents
 
 
 def _name(source: Source) -> str:

@@ -12,9 +12,12 @@ from latentmt.documents.prose import is_plainly_prose, reads_as_code
 _Rule = Callable[[StateInline, bool], bool]
 _EMOJI = re.compile(r"(?<![\w:]):(?:[a-z][a-z0-9_+-]*+|[-+]1):(?![\w:])|(?<=\w:):[a-z][a-z0-9_-]*+:(?!\w)")
 _WIKI_LINK = re.compile(r"\[\[[^\[\]\n]++\]\](?![(\[])")
+# With a sign of mathematics or a lone letter. Any others are escaped brackets.
+_FORMULA = re.compile(r"\\[(\[](?=[^\\^_=]*+(?:[\^_=]|\\\w)|\s*+\w\s*+\\)(?>[^\\]++|\\[^()\[\]])*+\\[)\]]")
 _HIGHLIGHT = re.compile(r"(?<![\w=^])(?P<opens>==|\^\^)(?=\w)|(?<=[^\s=^])(?:==|\^\^)(?![\w=^])")
 # A target that a template fills, or a label that another file defines. A footnote is no label.
 _UNKNOWN_TARGET = re.compile(rf"\((?=[^(){{}}]*+\{{)(?>{BRACES}|[^(){{}}])*+\)|\[[^\[\]^]*+\]|(?=\[\^)")
+_EXTENSIONS = {"emoji": _EMOJI, "wiki_link": _WIKI_LINK, "formula": _FORMULA, "highlight": _HIGHLIGHT}
 _JUDGED_CHARACTERS = 2000
 
 
@@ -37,8 +40,8 @@ def markup(state: StateInline, silent: bool) -> bool:
 
 
 def extension(state: StateInline, silent: bool) -> bool:
-    """An emoji's or an icon's name, a link by a page's name, and the signs around highlighted text."""
-    for kind, pattern in (("emoji", _EMOJI), ("wiki_link", _WIKI_LINK), ("highlight", _HIGHLIGHT)):
+    """An emoji's or an icon's name, a link by a page's name, a formula, and the signs of highlighting."""
+    for kind, pattern in _EXTENSIONS.items():
         if found := pattern.match(state.src, state.pos, state.posMax):
             if not silent:
                 token = state.push(kind, "", 0)

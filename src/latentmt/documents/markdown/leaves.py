@@ -44,7 +44,10 @@ class Leaf:
         first, *others = (self.lead + text).replace("|", "\\|" if self.is_cell else "|").split("\n")
         margins = [lines.rows[at][:column] for at, column in enumerate(self.columns, self.row)]
         rows = (margins[min(at, len(margins) - 1)] + line.lstrip(" \t") for at, line in enumerate(others, 1))
-        return Edit(lines.starts[self.row] + self.columns[0], self.end, "\n".join([first, *rows]))
+        # Before a heading's closing hashes, Hugo takes attributes for text.
+        ends_row = self.opener.markup.startswith("#") and text.endswith("}")
+        end = lines.starts[self.row] + len(lines.rows[self.row]) if ends_row else self.end
+        return Edit(lines.starts[self.row] + self.columns[0], end, "\n".join([first, *rows]))
 
 
 def leaves_of(tokens: list[Token], lines: Lines) -> Iterator[Leaf]:

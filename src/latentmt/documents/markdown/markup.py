@@ -27,7 +27,7 @@ _EXPRESSION = re.compile(BRACES)
 
 # Hugo's shortcodes end with /name, and Liquid's and Jinja's tags with endname.
 _TEMPLATE = re.compile(r"\{(?:\{[<%]\s*+(/?)|%[-+]?\s*+(end)?)\s*+([\w./-]*)")
-_PAIRED = re.compile(rf"{TAG.pattern}|(?=\{{\{{[<%]|\{{%){BRACES}")
+_PAIRED = re.compile(rf"{TAG.pattern}|(?=\{{(?:\{{[<%]|%)[-+]?\s*+[\w/]){BRACES}")
 _CODE_NAME = re.compile(
     r"(?<![a-z])(?:highlight|code|codeblock|kbd|script|terminal|comment"
     r"|math|katex|latex|mermaid|plantuml)(?![a-z])"

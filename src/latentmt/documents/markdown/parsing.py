@@ -48,7 +48,7 @@ def _block_parser(is_mdx: bool) -> MarkdownIt:
 def _inline_parser() -> MarkdownIt:
     markdown = _parser()
     ruler = markdown.inline.ruler
-    ruler.before("link", "extension", inline_rules.extension)
+    ruler.before("escape", "extension", inline_rules.extension)
     ruler.after("image", "link_with_unknown_target", inline_rules.link_with_unknown_target)
     ruler.before("html_inline", "markup", inline_rules.markup)
     for name, rule in zip(ruler.get_active_rules(), ruler.getRules(""), strict=True):
