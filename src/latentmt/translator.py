@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar, Unpack, overload
 
 from latentmt import results
 from latentmt.backends.backend import Backend
@@ -74,12 +74,12 @@ class Translator:
         self._cache = Cache(cache) if cache else None
         self._fallbacks: dict[str | Path, Model] = {}
         self._memories: dict[tuple[str, ...], Memory] = {}
-        self._options = self._with_glossary_read(options)
+        self._options = self._settled(options)
         self._default = self._request({})
 
     def __reduce__(self) -> tuple[Any, ...]:
         languages = {"source_language": self.source_language, "target_language": self.target_language}
-        return _reopened, (
+        return _unpickled, (
             self._model.location,
             self._model.fingerprint,
             pickle.dumps(self._settings | languages | {**self._options}),
@@ -116,7 +116,7 @@ class Translator:
         return found[0] if isinstance(text, str) else found
 
     def _request(self, given: Options) -> Request:
-        options: Options = {**self._options, **self._with_glossary_read(given)}
+        options: Options = {**self._options, **self._settled(given)}
         for name in options.keys() - Options.__annotations__.keys():
             raise TypeError(f"Unknown option {name!r}. The options are {', '.join(Options.__annotations__)}.")
         least, fallback = options.get("min_confidence"), options.get("fallback")
@@ -132,11 +132,20 @@ class Translator:
             FALLBACK_CONFIDENCE * bool(fallback) if least is None else least,
         )
 
-    def _with_glossary_read(self, options: Options) -> Options:
-        glossary = options.get("glossary")
+    def _settled(self, given: Options) -> Options:
+        """The options in a form that means the same after a change of folder, and in another process."""
+        options, glossary, fallback = given.copy(), given.get("glossary"), given.get("fallback")
         if isinstance(glossary, str | Path):
-            return options | {"glossary": Glossary.read(Path(glossary), *self._model.languages)}
-        return options | {"glossary": Glossary(glossary)} if isinstance(glossary, Mapping) else options
+            options["glossary"] = Glossary.read(Path(glossary), *self._model.languages)
+        elif isinstance(glossary, Mapping):
+            options["glossary"] = Glossary(glossary)
+        if names := memory_files(given.get("memory")):
+            from latentmt.corpus.readers.records import HUB_PREFIX
+
+            options["memory"] = [one if one.startswith(HUB_PREFIX) else Path(one).absolute() for one in names]
+        if fallback and fallback != "teacher" and Path(fallback).exists():
+            options["fallback"] = Path(fallback).absolute()
+        return options
 
     def _cached(self, route: Route) -> Route:
         return route.changed(partial(replace, cache=self._cache))
@@ -167,8 +176,7 @@ def memory_files(given: object) -> tuple[str, ...]:
 def translate_passages(translator: Translator, passages: Iterable[Passage]) -> list[Restored]:
     """Translate what a document hands down."""
     restored: list[Restored] = []
-    remaining = iter(passages)
-    while some := list(islice(remaining, _TEXTS_AT_ONCE)):
+    for some in _groups(passages):
         restored += map(results.restored, finish(translator._default, some))
     return restored
 
@@ -176,6 +184,12 @@ def translate_passages(translator: Translator, passages: Iterable[Passage]) -> l
 def translate_judged(translator: Translator, texts: list[str]) -> list[Translation]:
     """As `translate_detailed`, without the work of writing out alternatives."""
     return _translations(translator._default, texts, 0)
+
+
+def translate_sourced(translator: Translator, texts: list[str]) -> list[tuple[Translation, list[str]]]:
+    """As `translate_judged`, with the source of each sentence."""
+    pairs = zip(texts, _by_text(finish, translator._default, texts), strict=True)
+    return [(results.translation(text, lines, 0), results.sources(lines)) for text, lines in pairs]
 
 
 def alternatives(translator: Translator, text: str, count: int) -> list[str]:
@@ -197,26 +211,10 @@ def with_backend(translator: Translator, backend: Backend) -> Translator:
 
 def with_options(translator: Translator, options: Options) -> Translator:
     """A translator with other defaults, which shares what this one has loaded."""
+    options = translator._settled(options)
     other = _with_default(translator, translator._request(options))
     other._options = translator._options | options
     return other
-
-
-def interruptible(translator: Translator, checkpoint: Callable[[], None]) -> Translator:
-    """A translator that calls `checkpoint`, which may raise, before each batch of sentences."""
-
-    def checked(translate: Callable[[Any], Any], batch: Any) -> Any:
-        checkpoint()
-        return translate(batch)
-
-    def guarded(backend: Backend) -> Backend:
-        return replace(backend, translate=partial(checked, backend.translate))
-
-    request = translator._default
-    fallback = request.fallback and request.fallback.changed(guarded)
-    return _with_default(
-        translator, replace(request, route=request.route.changed(guarded), fallback=fallback)
-    )
 
 
 def check_hardware(threads: int, device: str) -> None:
@@ -232,9 +230,41 @@ def _with_default(translator: Translator, request: Request) -> Translator:
     return other
 
 
+class _Unopened(Translator):
+    """Raises when it is used. A pool's worker that fails as it unpickles dies, and its task never ends."""
+
+    def __init__(self, error: Exception) -> None:
+        self._error = error
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise self._error
+
+
+def _unpickled(location: str | Path, fingerprint: object, keywords: bytes) -> Translator:
+    try:
+        return _reopened(location, fingerprint, keywords)
+    except Exception as error:
+        return _Unopened(error)
+
+
 @lru_cache(maxsize=4)  # a pool of processes sends the translator along with every task
 def _reopened(location: str | Path, fingerprint: object, keywords: bytes) -> Translator:
     return Translator(location, **pickle.loads(keywords))
+
+
+def _groups(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
+    group: list[Passage] = []
+    characters = 0
+    for passage in passages:
+        size = sum(len(part) if isinstance(part, str) else 1 for part in passage)
+        if size > MAX_LINE_CHARACTERS:
+            raise LatentMTError(f"A paragraph is longer than {MAX_LINE_CHARACTERS:,} characters. Split it.")
+        if len(group) == _TEXTS_AT_ONCE or characters + size > MAX_LINE_CHARACTERS:
+            yield group
+            group, characters = [], 0
+        group.append(passage)
+        characters += size
+    yield group
 
 
 def _lines(text: str) -> list[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from latentmt.documents.formats import is_known, is_unsupported
 from latentmt.documents.sites import generator_of, is_left_out, is_page, is_site_data, may_hold_prose
 from latentmt.errors import LatentMTError
-from latentmt.files import binary_output
+from latentmt.files import binary_output, resolved
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ class Contents(NamedTuple):
 
 def contents_of(folder: Path, output: Path, source_language: str, is_one_format: bool) -> Contents:
     # An output folder within the input holds translations, not sources.
-    inner = output.resolve() if folder.resolve() in output.resolve().parents else None
+    inner = output.resolve() if folder.resolve() in resolved(output).parents else None
     found = [
         file
         for file in sorted(folder.rglob("*"))

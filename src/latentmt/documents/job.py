@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from latentmt.documents.prose import reads_as_prose
 from latentmt.files import MalformedError
-from latentmt.results import Restored
+from latentmt.results import Restored, Tally
 from latentmt.routing import Verdict, weakest
 from latentmt.text.languages import is_known_language, same_language
 from latentmt.text.passage import Markup, Part, Passage, Role
@@ -35,6 +35,7 @@ class Job:
     new: list[range] | None = None  # in an update, the stretches of the text that are not yet translated
     is_draft: bool = False
     verdicts: list[Verdict] = field(default_factory=list)  # on the passages that `translate` was given
+    tally: Tally = field(default_factory=Tally)
 
     def at(self, row: int) -> "Job":
         return replace(self, row=row)
@@ -53,7 +54,7 @@ class Job:
         translation = translate()
         verdict = weakest(self.verdicts) if self.verdicts else None
         if verdict and verdict[0] < self.least_confidence:
-            self.warn("this entry stays empty, because its translation is under the least confidence.")
+            self.tell("this entry stays empty, because its translation is under the least confidence.")
             return None
         return translation, verdict
 
@@ -84,6 +85,12 @@ class Job:
 
     def warn(self, problem: str) -> None:
         if not self.is_draft:
+            self.tally.untranslated += 1
+        self.tell(problem)
+
+    def tell(self, problem: str) -> None:
+        """Warn of a passage that the tally has counted already."""
+        if not self.is_draft:
             log.warning(f"{self.name}, {self.row_name} {self.row + 1}: {problem}")
 
     def report_kept(self, text: str, what: str) -> None:
@@ -106,14 +113,15 @@ def render_translated(render: Callable[[Job], T], job: Job, translate: Translate
 
     def translated(here: Job, passage: list[Part]) -> list[Part]:
         shape = _shape(passage)
-        source, (translation, is_foreign, confidence, origin) = sources[shape], translations[shape]
+        source, (translation, is_foreign, confidence, origin, *_) = sources[shape], translations[shape]
+        job.tally.add(translations[shape])
         if confidence is not None:
             job.verdicts.append((confidence, origin))
         is_same = joined(translation) == joined(source)
         if is_foreign:
-            here.warn("a sentence is not translated, because it seems to be in another language.")
-        elif is_same and origin != "memory":
-            here.report_kept(" ".join(part for part in joined(source) if isinstance(part, str)), "this text")
+            here.tell("a sentence is not translated, because it seems to be in another language.")
+        elif is_same and origin != "memory" and reads_as_prose(_words(source)):
+            here.tell("the words in this text are not translated.")
         if is_same:
             return passage
         own = dict(zip(_markup(source), _markup(passage), strict=True))
@@ -135,6 +143,10 @@ def joined(parts: Iterable[Part]) -> list[Part]:
 
 def _shape(passage: Passage) -> _Shape:
     return tuple(part if isinstance(part, str) else part.role for part in joined(passage))
+
+
+def _words(passage: Passage) -> str:
+    return " ".join(part for part in joined(passage) if isinstance(part, str))
 
 
 def _markup(passage: Passage) -> list[Markup]:

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 from latentmt.documents.formats import TEXT, Format, format_of
 from latentmt.documents.task import Task
 from latentmt.errors import LatentMTError
-from latentmt.files import binary_output, check_not_inputs
+from latentmt.files import binary_output, check_not_inputs, resolved
 
 Source = Path | BufferedIOBase
 Target = Path | BinaryIO
@@ -61,7 +61,8 @@ class Transfer:
             _opened(source) as stream,
             binary_output(target) if isinstance(target, Path) else nullcontext(target) as output,
         ):
-            self.task.run(stream, output, kind, _name(source), earlier, path)
+            are_files = isinstance(source, Path) and isinstance(target, Path)
+            self.task.run(stream, output, kind, _name(source), earlier, path, keeps_line_ends=are_files)
 
     def _many(self, sources: dict[Path, Path], assets: set[Path]) -> None:
         from latentmt.documents.folders import copy_asset  # a single text should start quickly
@@ -75,7 +76,7 @@ class Transfer:
                 if is_whole and target.exists():
                     _report(f"{target} is kept as it is, since it has no keys to update.")
                     continue
-                target.parent.mkdir(parents=True, exist_ok=True)
+                resolved(target.parent).mkdir(parents=True, exist_ok=True)
                 if is_asset:
                     copy_asset(source, target, self.update)
                 else:

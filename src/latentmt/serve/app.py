@@ -1,6 +1,7 @@
 """The routes."""
 
 import logging
+import re
 import time
 import traceback
 from collections.abc import Callable
@@ -10,7 +11,6 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 from fastapi import FastAPI, Request, Response
-from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
@@ -18,6 +18,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from latentmt.errors import LatentMTError
+from latentmt.serve.access import Access, restricted
 from latentmt.serve.batching import Batcher
 from latentmt.serve.downloads import KEPT_MINUTES, Downloads
 from latentmt.serve.fields import read_request
@@ -41,21 +42,22 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 _PAGE = Path(__file__).parent / "page"
-_PAGE_FILES = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-}
+_PAGE_FILES = {"/" if file.name == "index.html" else f"/{file.name}": file for file in _PAGE.iterdir()}
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}  # Windows guesses wrong
 _SAFE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
 _EXPECTED = HTTPException, LatentMTError, ClientDisconnect
+# A client has no command line. This is the last clause or sentence of a message, if it names an option.
+_ADVICE_OF_AN_OPTION = re.compile(
+    r", or [^.]{0,80} --[a-z][^.]{0,80}(?=\.$)|(?<=\.) [^.,]{0,80} --[a-z][^.]{0,80}\.$"
+)
 _MULTIPART = "multipart/form-data"
 _BODY_TYPES = "application/json", "application/x-www-form-urlencoded", _MULTIPART
 _FAILURES = {
     400: "A field is missing, malformed, unknown or over its limit.",
-    403: "The key is wrong.",
+    403: "The key is wrong, or the host or the origin is not allowed.",
     408: "The body did not arrive in time.",
     413: "The body is over the limit.",
     429: "Too many requests are waiting.",
@@ -63,7 +65,7 @@ _FAILURES = {
 }
 
 
-def create_app(service: Service, api_key: str | None, origins: list[str]) -> ASGIApp:
+def create_app(service: Service, api_key: str | None, access: Access) -> ASGIApp:
     app = FastAPI(
         title="latentmt",
         version=__version__,
@@ -90,7 +92,7 @@ def create_app(service: Service, api_key: str | None, origins: list[str]) -> ASG
         return Response(answer.model_dump_json(exclude_none=True), 200, timing, "application/json")
 
     @app.post("/detect", **_described(DetectRequest, *_BODY_TYPES))
-    async def detect(request: Request) -> list[Detection] | list[list[Detection]]:
+    async def detect(request: Request) -> list[Detection]:
         fields = await read_request(request, DetectRequest, api_key)
         work = partial(_guarded, service.detect, fields)
         return await lanes.for_cost(service.cost(fields)).run(work, request.receive)
@@ -98,9 +100,13 @@ def create_app(service: Service, api_key: str | None, origins: list[str]) -> ASG
     @app.post("/translate_file", **_described(FileRequest, _MULTIPART))
     async def translate_file(request: Request) -> TranslatedFile:
         fields = await read_request(request, FileRequest, api_key)
-        download = await lanes.files.run(partial(_guarded, service.translate_file, fields), request.receive)
-        url = request.url_for("download_file", name=downloads.add(download))
-        return TranslatedFile(translatedFileUrl=str(url))
+        work = partial(_guarded, service.translate_file, fields)
+        download, tally = await lanes.files.run(work, request.receive)
+        return TranslatedFile(
+            translatedFileUrl=str(request.url_for("download_file", name=downloads.add(download))),
+            doubtful=tally.doubtful,
+            untranslated=tally.untranslated,
+        )
 
     @app.get("/download_file/{name}", response_class=Response, responses={404: {"model": Failure}})
     async def download_file(name: str) -> Response:
@@ -125,8 +131,9 @@ def create_app(service: Service, api_key: str | None, origins: list[str]) -> ASG
         return Health()
 
     async def page(request: Request) -> Response:
-        name, media_type = _PAGE_FILES[request.scope["route"].path]
-        return FileResponse(_PAGE / name, headers=_SAFE_HEADERS, media_type=media_type)
+        file = _PAGE_FILES[request.scope["route"].path]
+        headers = _SAFE_HEADERS | {"Cache-Control": "no-cache"}  # or two releases' scripts could meet
+        return FileResponse(file, headers=headers, media_type=_MEDIA_TYPES.get(file.suffix))
 
     for path in _PAGE_FILES:
         app.get(path, include_in_schema=False)(page)
@@ -142,17 +149,13 @@ def create_app(service: Service, api_key: str | None, origins: list[str]) -> ASG
             response = await _failure(request, error)
         return await response(scope, receive, send)
 
-    if origins:
-        return CORSMiddleware(
-            shortcut, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"]
-        )
-    return shortcut
+    return restricted(shortcut, access)
 
 
 async def _failure(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
-    return JSONResponse({"error": str(error)}, 400)
+    return JSONResponse({"error": _ADVICE_OF_AN_OPTION.sub("", str(error))}, 400)
 
 
 def _described(kind: type[BaseModel], *media_types: str) -> dict[str, Any]:

@@ -57,7 +57,7 @@ def _resources(text: str) -> Element:
     if root.name != "resources":
         raise MalformedError(
             root.row,
-            f"this XML holds <{root.name}>, not Android's <resources>. Name its format with --format.",
+            f"this XML holds <{root.name}>, not Android's <resources>. Give it the ending of its real format.",
         )
     return root
 

@@ -75,7 +75,7 @@ def _root(text: str) -> Element:
     root = xml_tree.parse(text)
     if root.name != "xliff":
         raise MalformedError(
-            root.row, f"this XML holds <{root.name}>, not <xliff>. Name its format with --format."
+            root.row, f"this XML holds <{root.name}>, not <xliff>. Give it the ending of its real format."
         )
     return root
 

@@ -33,6 +33,7 @@ def render(content: bytes, job: Job) -> bytes:
         archive = ZipFile(BytesIO(content))
     with archive:
         sources = _texts(archive)
+        xml_tree.check_size(*sources.values())
         trees = {}
         for name, text in sources.items():
             with faults_of(f"{job.name}, {name}"):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import count, groupby
 from typing import NamedTuple
 
+from latentmt.cancellation import checkpoint
 from latentmt.documents import xml_tree
 from latentmt.documents.docx.stretches import Item, Text, look_of, tidied
 from latentmt.documents.docx.styles import Styles
@@ -98,9 +99,10 @@ class _Part:
         return f'<{w}r>{style}<{w}t xml:space="preserve">{xml_tree.escaped(text)}</{w}t></{w}r>'
 
     def _items(self, children: list[Element]) -> Iterator[Item]:
-        at = 0
+        at, field_ends = 0, _field_ends(children)
         while at < len(children):
-            child, field = children[at], _field(children, at)
+            checkpoint()
+            child, field = children[at], children[at : field_ends.get(at, at)]
             at += len(field) or 1
             if field:
                 yield from self._field_items(field)
@@ -173,11 +175,12 @@ def _field_mark(run: Element) -> str | None:
     return mark.attributes.get(mark.tag + "Type") if mark else None
 
 
-def _field(children: list[Element], start: int) -> list[Element]:
-    """The runs of the field that begins there, if it also ends in this paragraph."""
-    depth = 0
-    for at in range(start, len(children) if _field_mark(children[start]) == "begin" else start):
-        depth += {"begin": 1, "end": -1}.get(_field_mark(children[at]) or "", 0)
-        if not depth:
-            return children[start : at + 1]
-    return []
+def _field_ends(children: list[Element]) -> dict[int, int]:
+    """For each run that begins a field which also ends among these, the place after its last run."""
+    ends, opened = {}, []
+    for at, mark in enumerate(map(_field_mark, children)):
+        if mark == "begin":
+            opened.append(at)
+        elif mark == "end" and opened:
+            ends[opened.pop()] = at + 1
+    return ends

@@ -9,6 +9,7 @@ from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from latentmt.cancellation import checkpoint
 from latentmt.documents.markdown import blocks, inline_rules
 from latentmt.documents.markdown.markup import Environment
 from latentmt.documents.markdown.markup_lines import markup_line
@@ -40,6 +41,7 @@ def _block_parser(is_mdx: bool) -> MarkdownIt:
     ruler.before("code", "rest_of_list_item", blocks.rest_of_list_item)
     ruler.before("lheading", "module_statement", blocks.module_statement)
     ruler.before("lheading", "paragraph_bounds", blocks.paragraph_bounds)
+    ruler.before("table", "checkpoint", _checkpoint)
     # MDX has no indented code, so that a component's content can be indented.
     return markdown.disable(["html_block", "code"] if is_mdx else ["html_block"])
 
@@ -54,4 +56,11 @@ def _inline_parser() -> MarkdownIt:
     for name, rule in zip(ruler.get_active_rules(), ruler.getRules(""), strict=True):
         if name not in ("text", "emphasis", "strikethrough"):
             ruler.at(name, inline_rules.noting(rule))
+    ruler.before("text", "checkpoint", _checkpoint)
     return markdown
+
+
+def _checkpoint(*_: object) -> bool:
+    """A rule that matches nothing."""
+    checkpoint()
+    return False
