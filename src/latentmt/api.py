@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, Unpack
 
 from latentmt.corpus.glossary import Glossary
-from latentmt.documents.places import Transfer
-from latentmt.documents.task import Task
+from latentmt.documents.content import ContentTranslator
+from latentmt.documents.file_run import FileRun
 from latentmt.errors import require_extra
 from latentmt.translator import Options, Translator, check_hardware, memory_files, with_options
 
@@ -116,9 +116,9 @@ def translate_file(
         options["memory"] = read_memory(names, *languages, encoding or "utf-8")
         read += files_of(names, *languages)
     # A wrong option, or a fallback that does not load, is refused before any input is awaited.
-    task = Task(with_options(translator, options), encoding, json)
+    content_translator = ContentTranslator(with_options(translator, options), encoding, json)
     sources = source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
-    transfer = Transfer(task, format, update, read)
+    transfer = FileRun(content_translator, format, update, read)
     transfer.run([*map(_place, sources)], _place(target))
 
 

@@ -185,7 +185,7 @@ def test_each_command_is_listed_and_has_help(name, capsys):
 
 
 def test_plain_text_imports_no_parser():
-    unwanted = ["yaml", "markdown_it", "rich", "babel", "pyexpat", "latentmt.documents.document"]
+    unwanted = ["yaml", "markdown_it", "rich", "babel", "pyexpat", "latentmt.documents.rendering"]
     assert without(unwanted, "translate", "Where is the station?").stdout == f"{ANSWER}\n"
 
 

@@ -3,9 +3,9 @@ from pathlib import PurePath
 
 import pytest
 
-from latentmt.documents.document import translate_document
-from latentmt.documents.formats import format_of
-from latentmt.documents.job import Job, joined
+from latentmt.documents.context import RenderContext, joined
+from latentmt.documents.format_table import format_of
+from latentmt.documents.rendering import translate_document
 from latentmt.results import Restored
 from latentmt.text.passage import Role, Verbatim
 
@@ -85,11 +85,11 @@ def writes():
 @pytest.fixture(scope="session")
 def through():
     def translate_content(name, content, translate, language="de", encoding=None, earlier=None, path=None):
-        kind, job = format_of(PurePath(name)), Job(name, "en", language, path=path)
+        kind, context = format_of(PurePath(name)), RenderContext(name, "en", language, path=path)
         data = content if isinstance(content, bytes) else content.encode()
         earlier = None if earlier is None else ("earlier", earlier.encode())
         result = translate_document(
-            data, kind, job, lambda some: [*map(Restored, translate(some))], encoding, earlier
+            data, kind, context, lambda some: [*map(Restored, translate(some))], encoding, earlier
         )
         return result if kind.is_binary else result.decode()
 

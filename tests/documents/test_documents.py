@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from latentmt.documents.formats import FORMATS, format_of
+from latentmt.documents.format_table import FORMATS, format_of
 from latentmt.errors import LatentMTError
 
 CUE = "1\n00:00:01,000 --> 00:00:02,000\n"

@@ -9,7 +9,7 @@ from docx.enum.style import WD_STYLE_TYPE
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from latentmt.documents.docx import archive as docx_format
+from latentmt.documents.docx import word_file as docx_format
 from latentmt.errors import LatentMTError
 
 NAMESPACE = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'

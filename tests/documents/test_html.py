@@ -1,6 +1,6 @@
 import pytest
 
-from latentmt.documents.html.page import MAX_DEPTH
+from latentmt.documents.html.html_page import MAX_DEPTH
 from latentmt.errors import LatentMTError
 
 

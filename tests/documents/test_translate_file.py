@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from latentmt import LatentMTError, Translator, translate_file
-from latentmt.documents import task
+from latentmt.documents import content as content_module
 
 QUESTION = "Where is the station?"
 ANSWER = Translator().translate(QUESTION)
@@ -137,7 +137,7 @@ def test_plain_text_comes_out_as_from_the_translator(translator):
 
 
 def test_a_document_over_the_limit_is_refused(translator, monkeypatch):
-    monkeypatch.setattr(task, "MAX_DOCUMENT_BYTES", 10)
+    monkeypatch.setattr(content_module, "MAX_DOCUMENT_BYTES", 10)
     with pytest.raises(LatentMTError, match="larger than 10 bytes"):
         through(translator, QUESTION.encode(), format="html")
 

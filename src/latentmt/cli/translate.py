@@ -8,7 +8,7 @@ from latentmt.api import translate_file
 from latentmt.backends.student import EngineName
 from latentmt.cli.options import add_device, add_encoding, add_sources_of_translations, add_threads
 from latentmt.cli.parser import Parser
-from latentmt.documents.formats import FORMATS
+from latentmt.documents.format_table import FORMATS
 from latentmt.errors import LatentMTError
 from latentmt.inference.refinement import Refinement
 from latentmt.translator import Translator

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from latentmt.documents.formats import is_known, is_unsupported
+from latentmt.documents.format_table import is_known, is_unsupported
 from latentmt.documents.sites import generator_of, is_left_out, is_page, is_site_data, may_hold_prose
 from latentmt.errors import LatentMTError
 from latentmt.files import binary_output, resolved

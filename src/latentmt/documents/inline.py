@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from latentmt.cancellation import checkpoint
-from latentmt.documents.job import Job, joined
+from latentmt.documents.context import RenderContext, joined
 from latentmt.text.passage import Markup, Part, Role
 
 Escape = Callable[[str], str]
@@ -84,8 +84,8 @@ def unpacked(parts: Iterable[Part]) -> list[Part]:
     return [inner for part in parts for inner in (part.payload if isinstance(part, Kept) else [part])]
 
 
-def translate_parts(parts: Iterable[Part], job: Job, unpaired: Role) -> list[Part]:
-    return [part for run in runs(parts, unpaired) for part in translate_run(run, job)]
+def translate_parts(parts: Iterable[Part], context: RenderContext, unpaired: Role) -> list[Part]:
+    return [part for run in runs(parts, unpaired) for part in translate_run(run, context)]
 
 
 def runs(parts: Iterable[Part], unpaired: Role) -> Iterator[list[Part]]:
@@ -94,7 +94,7 @@ def runs(parts: Iterable[Part], unpaired: Role) -> Iterator[list[Part]]:
         yield from _between_ends(_paired(run, unpaired))
 
 
-def translate_run(run: list[Part], job: Job) -> list[Part]:
+def translate_run(run: list[Part], context: RenderContext) -> list[Part]:
     """Translate what lies within the spaces, the marks and the tags that surround everything."""
     checkpoint()
     if not has_words(run):
@@ -111,7 +111,7 @@ def translate_run(run: list[Part], job: Job) -> list[Part]:
         else:
             break
     passage = run[first : last + 1]
-    translation = job.translate(passage)
+    translation = context.translate(passage)
     if translation is passage:
         return run
     return [*run[:first], *_respelled(translation, passage), *run[last + 1 :]]

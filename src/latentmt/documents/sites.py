@@ -3,7 +3,7 @@
 from enum import Enum
 from pathlib import Path, PurePath
 
-from latentmt.documents.formats import is_unsupported
+from latentmt.documents.format_table import is_unsupported
 from latentmt.documents.prose import reads_as_prose
 
 

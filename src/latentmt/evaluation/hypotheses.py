@@ -4,11 +4,11 @@ from collections import Counter
 from itertools import compress
 from pathlib import Path
 
-from latentmt.corpus.readers.base import file_lines
 from latentmt.errors import LatentMTError
 from latentmt.evaluation.pairs import as_scored
 from latentmt.evaluation.table import FILE, Row, labels
 from latentmt.files import check_not_inputs, text_output
+from latentmt.formats.reading import file_lines
 from latentmt.text.normalise import one_line
 
 

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 
-from latentmt.documents.task import MAX_DOCUMENT_BYTES
+from latentmt.documents.content import MAX_DOCUMENT_BYTES
 from latentmt.serve.messages import MAX_TEXTS, FileRequest, Upload
 
 M = TypeVar("M", bound=BaseModel)

@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from latentmt.cancellation import checkpoint
-from latentmt.documents.document import sample_text
-from latentmt.documents.formats import EXTENSIONS, FORMATS, format_of, is_known
-from latentmt.documents.task import MAX_DOCUMENT_BYTES, Task
+from latentmt.documents.content import MAX_DOCUMENT_BYTES, ContentTranslator
+from latentmt.documents.format_table import EXTENSIONS, FORMATS, format_of, is_known
+from latentmt.documents.rendering import sample_text
 from latentmt.errors import LatentMTError
 from latentmt.results import Tally, Translation
 from latentmt.routing import weakest
@@ -136,7 +136,9 @@ class Service:
         tally = Tally()
         if translator := self.translator(source, request.target):
             output, tally = BytesIO(), Tally(_least_confidence(translator))
-            Task(translator, tally=tally).run(BytesIO(content), output, kind, _FILE, keeps_line_ends=True)
+            ContentTranslator(translator, tally=tally).run(
+                BytesIO(content), output, kind, _FILE, keeps_line_ends=True
+            )
             content = output.getvalue()
         return Download(f"{path.stem}.{request.target}{path.suffix}", content), tally
 
@@ -188,9 +190,13 @@ def _translated(translator: Translator, texts: list[str]) -> list[_Result]:
 def _html(translator: Translator | None, text: str) -> _Result:
     if translator is None:
         return _kept(text)
-    task = Task(translator, encoding="utf-8")
-    page = task.document(text.encode(), FORMATS["html"], "The HTML").decode()
-    return _Result(Translation(text, page, (), 0, 0, task.foreign, *(task.verdict or weakest([]))))
+    content_translator = ContentTranslator(translator, encoding="utf-8")
+    page = content_translator.document(text.encode(), FORMATS["html"], "The HTML").decode()
+    return _Result(
+        Translation(
+            text, page, (), 0, 0, content_translator.foreign, *(content_translator.verdict or weakest([]))
+        )
+    )
 
 
 def _kept(text: str) -> _Result:

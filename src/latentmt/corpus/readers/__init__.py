@@ -3,9 +3,6 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from latentmt.corpus.readers.base import Pair, Request, file_lines, format_suffix
-from latentmt.corpus.readers.catalogues import read_po
-from latentmt.corpus.readers.memories import read_tbx, read_tmx, read_xliff
 from latentmt.corpus.readers.prefix import find_side, read_prefix, require_side
 from latentmt.corpus.readers.records import (
     HUB_PREFIX,
@@ -16,6 +13,10 @@ from latentmt.corpus.readers.records import (
 )
 from latentmt.corpus.readers.tables import read_table
 from latentmt.errors import LatentMTError
+from latentmt.formats.po_pairs import read_po
+from latentmt.formats.reading import Pair, Request, file_lines, format_suffix
+from latentmt.formats.tmx import read_tbx, read_tmx
+from latentmt.formats.xliff_pairs import read_xliff
 
 __all__ = ["has_targets", "read_pairs", "read_sources"]
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from latentmt.corpus.readers.base import Pair, Request, file_lines
 from latentmt.errors import LatentMTError
+from latentmt.formats.reading import Pair, Request, file_lines
 from latentmt.text.languages import closest_labels
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from latentmt.corpus.readers.base import Pair, Request, file_lines, opened
 from latentmt.errors import LatentMTError, require_extra
+from latentmt.formats.reading import Pair, Request, file_lines, opened
 from latentmt.text.headers import find_column
 
 HUB_PREFIX = "hf:"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from latentmt.corpus.readers.base import Pair, Request, file_lines, format_suffix
+from latentmt.formats.reading import Pair, Request, file_lines, format_suffix
 from latentmt.text.tables import read_columns
 
 

@@ -7,11 +7,11 @@ from functools import partial
 from latentmt.documents import xml_tree
 from latentmt.documents.catalogues.android_settings import ARRAYS, is_string, stored_values
 from latentmt.documents.catalogues.backslashes import ESCAPE, escaped, unescaped
-from latentmt.documents.catalogues.messages import Value, translate_values
 from latentmt.documents.catalogues.plurals import counts_by_category, takes_singular
+from latentmt.documents.catalogues.program_messages import Value, translate_values
+from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit, indent_at
 from latentmt.documents.inline import Tag, Written, spelled, text_of, written
-from latentmt.documents.job import Job
 from latentmt.documents.updating import Outline
 from latentmt.documents.xml_tree import REFERENCE, Element
 from latentmt.files import MalformedError
@@ -28,15 +28,15 @@ _HTML_TAG = r"(?:&lt;|<)[A-Za-z]++\s(?>[^<>&]++|&(?![lg]t;))*+(?:>|&gt;)"
 _SPACES = r"\s{2,}|[^\S ]"
 
 
-def render(text: str, job: Job) -> str:
+def render(text: str, context: RenderContext) -> str:
     root = _resources(text)
-    edits = [_removal(child) for child in root.children if _is_refused(child) and job.is_new(child.start)]
-    if (declared := root.attributes.get(_LOCALE)) and job.is_new(root.start):
-        job.check_source(declared, root.row)
-        edits.append(root.with_attributes({_LOCALE: job.target_language}))
-    if _is_refused(root) or (job.path and job.path.name.lower().startswith("donottranslate")):
+    edits = [_removal(child) for child in root.children if _is_refused(child) and context.is_new(child.start)]
+    if (declared := root.attributes.get(_LOCALE)) and context.is_new(root.start):
+        context.check_source(declared, root.row)
+        edits.append(root.with_attributes({_LOCALE: context.target_language}))
+    if _is_refused(root) or (context.path and context.path.name.lower().startswith("donottranslate")):
         return text
-    return translate_values(text, _values(root, job), job, edits)
+    return translate_values(text, _values(root, context), context, edits)
 
 
 def outline(text: str) -> Outline:
@@ -57,7 +57,7 @@ def _resources(text: str) -> Element:
     if root.name != "resources":
         raise MalformedError(
             root.row,
-            f"this XML holds <{root.name}>, not Android's <resources>. Give it the ending of its real format.",
+            f"this XML holds <{root.name}>, not Android's <resources>. Give it its format's ending.",
         )
     return root
 
@@ -74,16 +74,16 @@ def _removal(element: Element) -> Edit:
     return Edit(start, element.end, "")
 
 
-def _values(root: Element, job: Job) -> Iterator[Value]:
+def _values(root: Element, context: RenderContext) -> Iterator[Value]:
     settings = stored_values(root)
     for child in root.children:
         if _is_refused(child):
             continue
         if child in settings:
-            for item in filter(lambda item: job.is_new(item.start), child.children):
-                job.at(item.row).report_kept(item.inner, "this array of stored values")
+            for item in filter(lambda item: context.is_new(item.start), child.children):
+                context.at(item.row).report_kept(item.inner, "this array of stored values")
         elif child.name == "plurals":
-            yield from _plural_values(child, job)
+            yield from _plural_values(child, context)
         elif child.name in ARRAYS:
             yield from map(_value, filter(_is_message, child.children))
         elif is_string(child) and _is_message(child):
@@ -94,9 +94,9 @@ def _is_message(element: Element) -> bool:
     return not _is_refused(element) and not element.inner.lstrip().startswith(("@", "?"))
 
 
-def _plural_values(plurals: Element, job: Job) -> Iterator[Value]:
+def _plural_values(plurals: Element, context: RenderContext) -> Iterator[Value]:
     items = {item.attributes.get("quantity"): item for item in filter(_is_message, plurals.children)}
-    counts, other = counts_by_category(job.target_language).get("one", [1]), items.get("other")
+    counts, other = counts_by_category(context.target_language).get("one", [1]), items.get("other")
     for quantity, item in items.items():
         if quantity == "one" and other and not takes_singular(counts, item.inner, other.inner):
             yield _in_place_of(item, other)

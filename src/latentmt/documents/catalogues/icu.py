@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from math import prod
 
+from latentmt.documents.context import joined
 from latentmt.documents.inline import Kept, is_unchanged, text_of, unpacked
-from latentmt.documents.job import joined
 from latentmt.text.passage import Markup, Part, Role
 
 MAX_SENTENCES = 64  # that one sentence may be multiplied into

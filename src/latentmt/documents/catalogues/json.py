@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any
 
 from latentmt.documents.catalogues.backslashes import ESCAPE, unescaped
-from latentmt.documents.catalogues.messages import Value, translate_values
+from latentmt.documents.catalogues.program_messages import Value, translate_values
+from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit, row_at
 from latentmt.documents.inline import spelled, written
-from latentmt.documents.job import Job
 from latentmt.documents.updating import Entry, Outline
 from latentmt.files import MalformedError
 from latentmt.text.languages import same_language
@@ -29,21 +29,21 @@ class _Container:
     is_metadata: bool
 
 
-def render(text: str, job: Job) -> str:
+def render(text: str, context: RenderContext) -> str:
     is_escaped = text.isascii() and bool(re.search(r"\\u(?!00[0-7])", text))
     write = partial(written, escape=lambda new: json.dumps(new, ensure_ascii=is_escaped)[1:-1])
     values, edits = [], []
     for key, is_metadata, token in _strings(text, Entry(0, 0)):
         start, end, raw = token.start() + 1, token.end() - 1, token[0][1:-1]
-        if key == "@@locale" and job.is_new(start):
-            job.check_source(raw, row_at(text, start))
-        if key == "@@locale" and not same_language(raw, job.target_language):
-            if not job.is_new(start):
-                job.check_language(raw, row_at(text, start))
-            edits.append(Edit(start, end, job.target_language.replace("-", "_")))
+        if key == "@@locale" and context.is_new(start):
+            context.check_source(raw, row_at(text, start))
+        if key == "@@locale" and not same_language(raw, context.target_language):
+            if not context.is_new(start):
+                context.check_language(raw, row_at(text, start))
+            edits.append(Edit(start, end, context.target_language.replace("-", "_")))
         elif not is_metadata:
             values.append(Value(start, end, spelled(raw, _ESCAPES, unescaped), write))
-    return translate_values(text, values, job, edits)
+    return translate_values(text, values, context, edits)
 
 
 def outline(text: str) -> Outline:

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from latentmt.documents.catalogues.messages import signature
+from latentmt.documents.catalogues.program_messages import signature
 from latentmt.text.languages import locale_of
 
 # Enough to meet every form that serves more numbers than one: French has 0, Russian 21 and Slovene 101.

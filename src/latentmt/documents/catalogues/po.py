@@ -2,17 +2,17 @@
 
 from functools import partial
 
-from latentmt.corpus.readers import po_entries
-from latentmt.corpus.readers.po_entries import Entry, header_field, read_entries, written
 from latentmt.documents import updating
 from latentmt.documents.catalogues.icu import MessageError
-from latentmt.documents.catalogues.messages import translate_message
 from latentmt.documents.catalogues.plurals import takes_singular
 from latentmt.documents.catalogues.po_header import counts_by_form, updated_header, write_header
+from latentmt.documents.catalogues.program_messages import translate_message
+from latentmt.documents.context import RenderContext, note
 from latentmt.documents.editing import Lines
 from latentmt.documents.inline import text_of
-from latentmt.documents.job import Job, note
 from latentmt.files import MalformedError
+from latentmt.formats import po_entries
+from latentmt.formats.po_entries import Entry, header_field, read_entries, written
 
 CHARSET = po_entries.CHARSET
 
@@ -21,16 +21,16 @@ _PRINTF_LANGUAGES = ("c", "objc", "python", "php", "perl", "javascript", "ruby",
 _PRINTF_FLAGS = {f"{name}-format" for name in _PRINTF_LANGUAGES}
 
 
-def render(text: str, job: Job) -> str:
+def render(text: str, context: RenderContext) -> str:
     lines = Lines(text)
     entries = _entries(lines)
     for entry in filter(lambda entry: entry.is_header, entries):
         declared = header_field(entry.strings.get("msgstr", ""), "X-Source-Language")
-        job.check_source(declared, entry.translation_rows.start)
-    header, rule = updated_header(entries, job)
+        context.check_source(declared, entry.translation_rows.start)
+    header, rule = updated_header(entries, context)
     for entry in entries:
         if entry.is_empty and entry.strings["msgid"]:
-            _fill(lines, entry, _sources(entry, rule), job.at(entry.rows["msgid"].start))
+            _fill(lines, entry, _sources(entry, rule), context.at(entry.rows["msgid"].start))
     write_header(lines, entries, header)
     return lines.joined()
 
@@ -67,10 +67,10 @@ def _sources(entry: Entry, rule: str) -> dict[str, str]:
     }
 
 
-def _fill(lines: Lines, entry: Entry, sources: dict[str, str], job: Job) -> None:
+def _fill(lines: Lines, entry: Entry, sources: dict[str, str], context: RenderContext) -> None:
     translate = partial(
         translate_message,
-        job=job,
+        context=context,
         is_printf=bool(_PRINTF_FLAGS.intersection(entry.flags)),
         is_message_format="java-format" in entry.flags,
     )
@@ -79,10 +79,10 @@ def _fill(lines: Lines, entry: Entry, sources: dict[str, str], job: Job) -> None
         return [written(keyword, text_of(translate([source]))) for keyword, source in sources.items()]
 
     try:
-        filled = job.entry(translated)
+        filled = context.entry(translated)
     except MessageError as error:
         # An empty entry shows the source, where a broken format string would crash the program.
-        job.warn(f"this entry stays empty, because {error}.")
+        context.warn(f"this entry stays empty, because {error}.")
         return
     if filled is None:
         return

@@ -4,28 +4,28 @@ import gettext
 import re
 from contextlib import suppress
 
-from latentmt.corpus.readers.po_entries import Entry, header_field, written
 from latentmt.documents.catalogues.plurals import COUNTS
+from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Lines
-from latentmt.documents.job import Job
 from latentmt.files import MalformedError
+from latentmt.formats.po_entries import Entry, header_field, written
 from latentmt.text.languages import locale_of, same_language
 
 _PLURAL_RULE = re.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
 _NEW_HEADER = "MIME-Version: 1.0\nContent-Transfer-Encoding: 8bit\n"
 
 
-def updated_header(entries: list[Entry], job: Job) -> tuple[str, str]:
+def updated_header(entries: list[Entry], context: RenderContext) -> tuple[str, str]:
     """Return the header of a UTF-8 catalogue in the target language, and its Plural-Forms."""
     entry = _header_entry(entries)
     header = (entry and entry.strings.get("msgstr")) or _NEW_HEADER
     declared = header_field(header, "Language")
     rule = header_field(header, "Plural-Forms")
-    if not same_language(declared, job.target_language):
+    if not same_language(declared, context.target_language):
         if declared and entry and any(not other.is_empty for other in entries if other is not entry):
-            job.check_language(declared, entry.translation_rows.start)
+            context.check_language(declared, entry.translation_rows.start)
         rule = "" if declared else rule
-        declared = job.target_language.replace("-", "_")
+        declared = context.target_language.replace("-", "_")
         header = _with_field(header, "Language", declared)
     if not rule or "INTEGER" in rule:
         rule = _plural_forms(declared)

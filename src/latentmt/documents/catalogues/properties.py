@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from latentmt.documents.catalogues.apostrophes import has_single_apostrophe
 from latentmt.documents.catalogues.backslashes import ESCAPE, ascii_only, escaped, unescaped
-from latentmt.documents.catalogues.messages import Value, translate_values
+from latentmt.documents.catalogues.program_messages import Value, translate_values
+from latentmt.documents.context import RenderContext
 from latentmt.documents.inline import spelled, text_of, written
-from latentmt.documents.job import Job
 from latentmt.documents.updating import Entry, Outline
 from latentmt.text.passage import Part
 
@@ -26,11 +26,11 @@ _ESCAPES = re.compile(f"({_SPECIAL})")
 _NUMBERED = re.compile(r"\{\d+(?:\}|,(?!\s*(?:plural|select)))")
 
 
-def render(text: str, job: Job) -> str:
+def render(text: str, context: RenderContext) -> str:
     # Java read these files as Latin-1 until version 9, and escapes work in every version.
     is_ascii = text.isascii()
     messages = (entry for entry in _entries(text) if entry["value"].strip() not in ("true", "false"))
-    return translate_values(text, (_value(entry, is_ascii) for entry in messages), job)
+    return translate_values(text, (_value(entry, is_ascii) for entry in messages), context)
 
 
 def outline(text: str) -> Outline:

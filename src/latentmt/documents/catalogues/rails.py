@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from latentmt.documents.catalogues.yaml_scalars import Scalar, value_of
+from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit
-from latentmt.documents.job import Job
 from latentmt.text.languages import locale_of
 
 _SECTIONS = ("date", "time", "number", "i18n")
@@ -16,10 +16,10 @@ def is_setting(scalar: Scalar) -> bool:
     return len(scalar.keys) > 2 and scalar.keys[1] in _SECTIONS
 
 
-def localised_settings(text: str, settings: Iterable[Scalar], job: Job) -> Iterator[Edit]:
+def localised_settings(text: str, settings: Iterable[Scalar], context: RenderContext) -> Iterator[Edit]:
     """Name the days and months in the target language, and report each section in which more stays."""
-    calendar, reported = _calendar_names(job.target_language), set()
-    new = (scalar for scalar in settings if job.is_new(scalar.node.start_mark.index))
+    calendar, reported = _calendar_names(context.target_language), set()
+    new = (scalar for scalar in settings if context.is_new(scalar.node.start_mark.index))
     for (_, section, *keys), group in groupby(new, lambda scalar: scalar.keys):
         scalars, names = list(group), calendar.get(keys[-1], [])
         if len(scalars) == len(names):
@@ -28,8 +28,8 @@ def localised_settings(text: str, settings: Iterable[Scalar], job: Job) -> Itera
                 yield Edit(value.start, value.end, value.write([name]))
         elif section not in reported:
             reported.add(section)
-            job.at(scalars[0].node.start_mark.line).warn(
-                f"the {section} settings are not translated. Set them for {job.target_language}."
+            context.at(scalars[0].node.start_mark.line).warn(
+                f"the {section} settings are not translated. Set them for {context.target_language}."
             )
 
 

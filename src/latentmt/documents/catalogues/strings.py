@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from latentmt.documents.catalogues.backslashes import ESCAPE, escaped, unescaped
-from latentmt.documents.catalogues.messages import Value, translate_values
+from latentmt.documents.catalogues.program_messages import Value, translate_values
+from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import row_at
 from latentmt.documents.inline import Written, spelled, written
-from latentmt.documents.job import Job
 from latentmt.documents.updating import Entry, Outline
 from latentmt.files import MalformedError
 from latentmt.text.passage import Part
@@ -31,13 +31,13 @@ _NEXTSTEP = (
 )
 
 
-def render(text: str, job: Job) -> str:
+def render(text: str, context: RenderContext) -> str:
     values = (
         Value(*entry.span("value"), spelled(entry["value"], _ESCAPES, _meaning), _written)
         for entry in _entries(text)
         if entry["value"]
     )
-    return translate_values(text, values, job)
+    return translate_values(text, values, context)
 
 
 def outline(text: str) -> Outline:

@@ -8,11 +8,11 @@ from typing import Any
 
 from latentmt.documents.catalogues import json as json_format
 from latentmt.documents.catalogues.icu import MessageError
-from latentmt.documents.catalogues.messages import translate_message
 from latentmt.documents.catalogues.plurals import counts_by_category, takes_singular
+from latentmt.documents.catalogues.program_messages import translate_message
+from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit, Lines, edited, indent_at
 from latentmt.documents.inline import Kept, text_of, unpacked
-from latentmt.documents.job import Job
 from latentmt.documents.updating import Outline
 from latentmt.files import MalformedError
 from latentmt.text.passage import Part, Role
@@ -28,75 +28,77 @@ def outline(text: str) -> Outline:
     return json_format.outline(text)
 
 
-def render(text: str, job: Job) -> str:
-    catalogue = _node(json_format.parsed(text or "[]"), job)
+def render(text: str, context: RenderContext) -> str:
+    catalogue = _node(json_format.parsed(text or "[]"), context)
     language, places, lines = catalogue.get("sourceLanguage"), outline(text).entries, Lines(text)
     if not isinstance(language, str):
         raise MalformedError(0, _NOT_A_CATALOGUE)
-    job.check_source(language, lines.row_at(places["sourceLanguage"].start))
+    context.check_source(language, lines.row_at(places["sourceLanguage"].start))
     edits = []
-    for key, string in _node(catalogue.get("strings"), job).items():
+    for key, string in _node(catalogue.get("strings"), context).items():
         place = places["strings"].entries[key]
-        own_job = job.at(lines.row_at(place.start))
-        if filled := _filled(key, _node(string, own_job), language, own_job):
+        own_context = context.at(lines.row_at(place.start))
+        if filled := _filled(key, _node(string, own_context), language, own_context):
             edits.append(_replacing(text, place.start, place.end, filled))
     return edited(text, edits)
 
 
-def _filled(key: str, string: _Node, language: str, job: Job) -> _Node | None:
-    localizations = _node(string.get("localizations", {}), job)
-    target = job.target_language.replace("_", "-")
+def _filled(key: str, string: _Node, language: str, context: RenderContext) -> _Node | None:
+    localizations = _node(string.get("localizations", {}), context)
+    target = context.target_language.replace("_", "-")
     if string.get("shouldTranslate") is False or any(_texts(localizations.get(target))):
         return None
     source = localizations.get(language) or {"stringUnit": {"value": key}}
     if not any(_texts(source)):
         return None
     try:
-        entry = job.entry(partial(_translated, _node(source, job), job))
+        entry = context.entry(partial(_translated, _node(source, context), context))
     except MessageError as error:
-        job.warn(f"this string is not translated, because {error}.")
+        context.warn(f"this string is not translated, because {error}.")
         return None
     return entry and _with(string, "localizations", _with(localizations, target, entry[0]))
 
 
-def _translated(source: _Node, job: Job, substitutions: _Node | None = None) -> _Node:
+def _translated(source: _Node, context: RenderContext, substitutions: _Node | None = None) -> _Node:
     """A localization, or anything within one: variations by device and number, and substitutions."""
-    substitutions = _node(source.get("substitutions", substitutions or {}), job)
+    substitutions = _node(source.get("substitutions", substitutions or {}), context)
     translation: _Node = {}
     for name, value in source.items():
         if name == "state":
             continue
         if name == "value" and isinstance(value, str):
-            translation |= {"state": "needs_review", name: _message(value, substitutions, job)}
+            translation |= {"state": "needs_review", name: _message(value, substitutions, context)}
         elif name == "values" and isinstance(value, list):
-            translation |= {"state": "needs_review", name: [_message(str(one), {}, job) for one in value]}
+            translation |= {"state": "needs_review", name: [_message(str(one), {}, context) for one in value]}
         elif isinstance(value, dict):
             is_plural = name == "plural" and "other" in value
-            translation[name] = _translated(_forms(value, job) if is_plural else value, job, substitutions)
+            translation[name] = _translated(
+                _forms(value, context) if is_plural else value, context, substitutions
+            )
         else:
             translation[name] = value
     return translation
 
 
-def _forms(plural: _Node, job: Job) -> _Node:
+def _forms(plural: _Node, context: RenderContext) -> _Node:
     """The source for each of the target's categories. Apple offers `zero` in every language."""
     forms = {}
     singular, other = (" ".join(_texts(plural.get(name))) for name in ("one", "other"))
-    for name, counts in counts_by_category(job.target_language).items():
+    for name, counts in counts_by_category(context.target_language).items():
         forms[name] = plural["one" if singular and takes_singular(counts, singular, other) else "other"]
-    if "zero" in plural and counts_by_category(job.target_language).get("zero", [0]) == [0]:
+    if "zero" in plural and counts_by_category(context.target_language).get("zero", [0]) == [0]:
         forms["zero"] = plural["zero"]
     return forms
 
 
-def _message(text: str, substitutions: _Node, job: Job) -> str:
+def _message(text: str, substitutions: _Node, context: RenderContext) -> str:
     pieces = _SUBSTITUTION.split(text)
     parts: list[Part] = [
         Kept(Role.NUMBER if piece == "%arg" else Role.WORD, [piece]) if index % 2 else piece
         for index, piece in enumerate(pieces)
     ]
-    translation = text_of(unpacked(translate_message(parts, job, is_printf=True if pieces[1:] else None)))
-    is_numbered = all("argNum" in _node(one, job) for one in substitutions.values())
+    translation = text_of(unpacked(translate_message(parts, context, is_printf=True if pieces[1:] else None)))
+    is_numbered = all("argNum" in _node(one, context) for one in substitutions.values())
     if not is_numbered and _SUBSTITUTION.findall(translation) != pieces[1::2]:
         raise MessageError("its translation had the substitutions in another order")
     return translation
@@ -112,9 +114,9 @@ def _texts(node: object) -> Iterator[str]:
             yield from _texts(value)
 
 
-def _node(value: object, job: Job) -> _Node:
+def _node(value: object, context: RenderContext) -> _Node:
     if not isinstance(value, dict):
-        raise MalformedError(job.row, _NOT_A_CATALOGUE)
+        raise MalformedError(context.row, _NOT_A_CATALOGUE)
     return value
 
 

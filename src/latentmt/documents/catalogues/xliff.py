@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from latentmt.corpus.readers.memories import REVIEW_STATE, REVIEW_SUBSTATE, UNTRANSLATED_STATES
 from latentmt.documents import xml_tree
 from latentmt.documents.catalogues.icu import MessageError
-from latentmt.documents.catalogues.messages import translate_message
+from latentmt.documents.catalogues.program_messages import translate_message
+from latentmt.documents.context import RenderContext, note
 from latentmt.documents.editing import Edit, edited, indent_at
 from latentmt.documents.inline import Tag, Written, is_unchanged, spelled, text_of, written
-from latentmt.documents.job import Job, note
 from latentmt.documents.updating import Outline
 from latentmt.documents.xml_tree import Element
 from latentmt.files import MalformedError
+from latentmt.formats.xliff_pairs import REVIEW_STATE, REVIEW_SUBSTATE, UNTRANSLATED_STATES
 from latentmt.routing import Verdict, weakest
 from latentmt.text.languages import same_language
 from latentmt.text.passage import Part, Role
@@ -41,25 +41,27 @@ class _Segment(NamedTuple):
     attributes: dict[str, str]  # its own, and those that it inherits
 
 
-def render(text: str, job: Job) -> str:
+def render(text: str, context: RenderContext) -> str:
     root = _root(text)
     # Version 2 names the languages once, and 1.2 for each file.
     is_version_2 = "srcLang" in root.attributes
     attribute = "trgLang" if is_version_2 else "target-language"
     edits = []
     for holder in [root] if is_version_2 else root.children:
-        job.check_source(
+        context.check_source(
             holder.attributes.get("srcLang" if is_version_2 else "source-language", ""), holder.row
         )
         segments = list(_segments(holder, root.attributes))
         empty = [segment for segment in segments if _is_empty(segment.element)]
         declared = holder.attributes.get(attribute, "")
-        if holder.name in ("xliff", "file") and not same_language(declared, job.target_language):
+        if holder.name in ("xliff", "file") and not same_language(declared, context.target_language):
             if declared and len(empty) < len(segments):
-                job.check_language(declared, holder.row)
-            edits.append(holder.with_attributes({attribute: job.target_language}))
+                context.check_language(declared, holder.row)
+            edits.append(holder.with_attributes({attribute: context.target_language}))
         verdicts: dict[Element, list[Verdict]] = defaultdict(list)
-        edits += [edit for one in empty for edit in _filled(one, job.at(one.element.row), verdicts[one.unit])]
+        edits += [
+            edit for one in empty for edit in _filled(one, context.at(one.element.row), verdicts[one.unit])
+        ]
         edits += [_noted(unit, weakest(own)) for unit, own in verdicts.items() if own]
     return edited(text, edits)
 
@@ -104,15 +106,15 @@ def _is_empty(segment: Element) -> bool:
     return state in UNTRANSLATED_STATES and target.inner == _source(segment).inner
 
 
-def _filled(empty: _Segment, job: Job, verdicts: list[Verdict]) -> Iterator[Edit]:
+def _filled(empty: _Segment, context: RenderContext, verdicts: list[Verdict]) -> Iterator[Edit]:
     segment = empty.element
     source, target = _source(segment), segment.find("target")
     if not source.inner.strip():
         return
     try:
-        entry = job.entry(lambda: _translated(source, empty.attributes | source.attributes, job))
+        entry = context.entry(lambda: _translated(source, empty.attributes | source.attributes, context))
     except MessageError as error:
-        job.warn(f"this unit stays empty, because {error}.")
+        context.warn(f"this unit stays empty, because {error}.")
         return
     if entry is None:
         return
@@ -127,9 +129,9 @@ def _filled(empty: _Segment, job: Job, verdicts: list[Verdict]) -> Iterator[Edit
     if space := source.attributes.get("xml:space"):
         attributes["xml:space"] = space
     if target and not same_language(
-        target.attributes.get("xml:lang", job.target_language), job.target_language
+        target.attributes.get("xml:lang", context.target_language), context.target_language
     ):
-        attributes["xml:lang"] = job.target_language
+        attributes["xml:lang"] = context.target_language
     start_tag = re.sub(r"\s*/>$", ">", target.start_tag) if target else f"<{tag}>"
     filled = f"{xml_tree.with_attributes(start_tag, attributes)}{translation}</{tag}>"
     if target:
@@ -162,13 +164,13 @@ def _noted(unit: Element, verdict: Verdict) -> Edit:
     return Edit(last.end, last.end, written if indent is None else f"\n{indent}{written}")
 
 
-def _translated(source: Element, attributes: dict[str, str], job: Job) -> str:
+def _translated(source: Element, attributes: dict[str, str], context: RenderContext) -> str:
     cdata = xml_tree.only_cdata(source)
     parts = [Written(source.document[slice(*cdata)])] if cdata else _content(source)
     if not cdata and attributes.get("xml:space") != "preserve":
         parts = [piece for part in parts for piece in _unwrapped(part)]
     # An inline element's id must be unique, so ICU branches get no copies of it.
-    translation = translate_message(list(parts), job, repeats_markup=False)
+    translation = translate_message(list(parts), context, repeats_markup=False)
     if is_unchanged(translation, parts):
         return source.inner
     _check_size(text_of(translation).strip(), attributes)

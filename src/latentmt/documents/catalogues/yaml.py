@@ -5,7 +5,7 @@ import re
 import yaml
 
 from latentmt.documents.catalogues import rails
-from latentmt.documents.catalogues.messages import Value, translate_values
+from latentmt.documents.catalogues.program_messages import Value, translate_values
 from latentmt.documents.catalogues.yaml_scalars import (
     after,
     end_of,
@@ -14,8 +14,8 @@ from latentmt.documents.catalogues.yaml_scalars import (
     strings,
     value_of,
 )
+from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit
-from latentmt.documents.job import Job
 from latentmt.documents.updating import Entry, Outline
 from latentmt.files import MalformedError
 from latentmt.text.languages import is_known_language, same_language
@@ -24,7 +24,7 @@ _REST_OF_LINE = re.compile(r"[ \t]*(?:#[^\r\n]*)?")
 _LOCALE = re.compile(r"[a-z]{2,3}(?:[-_]\w+)*")
 
 
-def render(text: str, job: Job) -> str:
+def render(text: str, context: RenderContext) -> str:
     values: list[Value] = []
     edits: list[Edit] = []
     for document in parse_documents(text):
@@ -32,16 +32,18 @@ def render(text: str, job: Job) -> str:
         values += [value_of(text, scalar) for scalar in scalars if not (key and rails.is_setting(scalar))]
         if not key:
             continue
-        edits += rails.localised_settings(text, filter(rails.is_setting, scalars), job)
-        if not job.is_new(key.start_mark.index):
-            job.check_language(key.value, key.start_mark.line)
+        edits += rails.localised_settings(text, filter(rails.is_setting, scalars), context)
+        if not context.is_new(key.start_mark.index):
+            context.check_language(key.value, key.start_mark.line)
             continue
-        job.check_source(*_declared_language(key))
-        if same_language(key.value, job.source_language):
+        context.check_source(*_declared_language(key))
+        if same_language(key.value, context.source_language):
             # Unquoted, Norwegian's code is YAML's false.
-            quote = key.style or ("" if is_string(job.target_language) else '"')
-            edits.append(Edit(key.start_mark.index, key.end_mark.index, quote + job.target_language + quote))
-    return translate_values(text, values, job, edits)
+            quote = key.style or ("" if is_string(context.target_language) else '"')
+            edits.append(
+                Edit(key.start_mark.index, key.end_mark.index, quote + context.target_language + quote)
+            )
+    return translate_values(text, values, context, edits)
 
 
 def outline(text: str) -> Outline:

@@ -9,7 +9,7 @@ from functools import partial
 import yaml
 
 from latentmt.cancellation import checkpoint
-from latentmt.documents.catalogues.messages import Value
+from latentmt.documents.catalogues.program_messages import Value
 from latentmt.documents.editing import LINE_END, indent_at, row_at
 from latentmt.documents.inline import text_of
 from latentmt.files import MalformedError

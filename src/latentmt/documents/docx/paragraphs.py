@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from latentmt.cancellation import checkpoint
 from latentmt.documents import xml_tree
+from latentmt.documents.context import RenderContext, joined
 from latentmt.documents.docx.stretches import Item, Text, look_of, tidied
 from latentmt.documents.docx.styles import Styles
 from latentmt.documents.inline import Tag, is_unchanged, text_of, translate_parts
-from latentmt.documents.job import Job, joined
 from latentmt.documents.prose import reads_as_code
 from latentmt.documents.xml_tree import Element
 from latentmt.text.passage import Part, Role
@@ -30,15 +30,15 @@ class _Scope(NamedTuple):
     style: str | None
 
 
-def translated_xml(element: Element, styles: Styles, job: Job) -> str:
+def translated_xml(element: Element, styles: Styles, context: RenderContext) -> str:
     """The whole XML text, with its paragraphs translated."""
     text = element.document
-    return text[: element.start] + _Part(element, styles, job).rendered(element) + text[element.end :]
+    return text[: element.start] + _Part(element, styles, context).rendered(element) + text[element.end :]
 
 
 class _Part:
-    def __init__(self, root: Element, styles: Styles, job: Job) -> None:
-        self._styles, self._job, self._prefix = styles, job, root.tag.removesuffix(root.name)
+    def __init__(self, root: Element, styles: Styles, context: RenderContext) -> None:
+        self._styles, self._context, self._prefix = styles, context, root.tag.removesuffix(root.name)
         self._numbers = count()
 
     def rendered(self, element: Element) -> str:
@@ -57,14 +57,14 @@ class _Part:
 
     def _paragraph(self, paragraph: Element) -> str:
         properties = paragraph.find("pPr")
-        job = self._job = self._job.at(next(self._numbers))
+        context = self._context = self._context.at(next(self._numbers))
         style = properties and properties.find("pStyle")
         if style and self._styles.is_code(style.raw, text := re.sub("<[^<>]*>", "", paragraph.inner)):
-            _report_code(text, job)
+            _report_code(text, context)
             return paragraph.raw
         children = [child for child in paragraph.children if child is not properties]
         parts = self._scope(children, "", "", Role.END)
-        translation = translate_parts(parts, job, unpaired=Role.END)
+        translation = translate_parts(parts, context, unpaired=Role.END)
         if is_unchanged(translation, parts):
             return self._copied(paragraph)
         return (
@@ -91,7 +91,7 @@ class _Part:
         return _within(parts, start, end, styles.get(usual, ""), role)
 
     def _kept(self, texts: list[Text], role: Role) -> Tag:
-        _report_code("".join(one.text for one in texts), self._job)
+        _report_code("".join(one.text for one in texts), self._context)
         return Tag(role, "".join(self._run(*one) for one in texts if one.text))
 
     def _run(self, text: str, style: str) -> str:
@@ -159,9 +159,9 @@ class _Part:
         return "".join(pieces)
 
 
-def _report_code(text: str, job: Job) -> None:
+def _report_code(text: str, context: RenderContext) -> None:
     if not reads_as_code(text):
-        job.report_kept(text, "this text, which is styled as code,")
+        context.report_kept(text, "this text, which is styled as code,")
 
 
 def _within(parts: list[Part], start: str, end: str, style: str, role: Role = Role.OPEN) -> list[Part]:

@@ -2,25 +2,25 @@
 
 import re
 
-from latentmt.documents.html.characters import escaped, text_parts
+from latentmt.documents.context import RenderContext
 from latentmt.documents.html.elements import is_readable
+from latentmt.documents.html.entities import escaped, text_parts
 from latentmt.documents.html.tokens import Token
 from latentmt.documents.inline import Tag, translate_parts, written
-from latentmt.documents.job import Job
 from latentmt.text.passage import Part, Role
 
 _ATTRIBUTE = re.compile(r"""([^\s/>=]+)(?:(\s*=\s*)("[^"]*"|'[^']*'|[^\s>]*))?""", re.ASCII)
 _QUOTES = {'"': "&quot;", "'": "&#39;"}
 
 
-def translated_tag(tag: Token, job: Job) -> str:
+def translated_tag(tag: Token, context: RenderContext) -> str:
     def rewritten(attribute: re.Match[str]) -> str:
         name, raw = attribute[1].lower(), attribute[3] or ""
         quote, value = (raw[0], raw[1:-1]) if raw.startswith(('"', "'")) else ('"', raw)
         if name in ("lang", "xml:lang"):
-            new_value = job.target_language
+            new_value = context.target_language
         elif is_readable(tag.name, tag.attributes, name):
-            new_value = translated_value(value, quote, job.at(tag.row))
+            new_value = translated_value(value, quote, context.at(tag.row))
         else:
             return attribute[0]
         if new_value == value:
@@ -28,12 +28,14 @@ def translated_tag(tag: Token, job: Job) -> str:
         return f"{attribute[1]}{attribute[2] or '='}{quote}{new_value}{quote}"
 
     name_end = 1 + len(tag.name)
-    added = f' lang="{job.target_language}"' if tag.name == "html" and "lang" not in tag.attributes else ""
+    added = (
+        f' lang="{context.target_language}"' if tag.name == "html" and "lang" not in tag.attributes else ""
+    )
     return tag.raw[:name_end] + added + _ATTRIBUTE.sub(rewritten, tag.raw[name_end:])
 
 
-def translated_value(value: str, quote: str, job: Job) -> str:
-    translation = translate_parts(_parts(value), job, Role.END)
+def translated_value(value: str, quote: str, context: RenderContext) -> str:
+    translation = translate_parts(_parts(value), context, Role.END)
     return written(translation, lambda text: escaped(text).replace(quote, _QUOTES[quote]))
 
 

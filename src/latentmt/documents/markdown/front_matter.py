@@ -6,11 +6,11 @@ import tomllib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from latentmt.documents.catalogues.messages import Value, translate_values
+from latentmt.documents.catalogues.program_messages import Value, translate_values
 from latentmt.documents.catalogues.yaml_scalars import parse_documents, strings, value_of
+from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit, Lines
 from latentmt.documents.inline import text_of
-from latentmt.documents.job import Job
 from latentmt.documents.markdown.markup import BRACES
 from latentmt.files import MalformedError
 from latentmt.text.languages import same_language
@@ -39,7 +39,7 @@ class _Field(NamedTuple):
     value: Value
 
 
-def split_front_matter(text: str, job: Job) -> tuple[str, int]:
+def split_front_matter(text: str, context: RenderContext) -> tuple[str, int]:
     """The translated front matter, and the length of its source."""
     if not (found := _FENCED.match(text) or _BARE.match(text)):
         return "", 0
@@ -49,7 +49,7 @@ def split_front_matter(text: str, job: Job) -> tuple[str, int]:
     try:
         fields = list(_toml_fields(body) if text.startswith("+++") else _yaml_fields(body))
     except (MalformedError, tomllib.TOMLDecodeError):
-        job.report_kept(body, "this front matter, which is not valid,")
+        context.report_kept(body, "this front matter, which is not valid,")
         return found[0], found.end()
     values, edits, lines = [], [], Lines(body)
     for keys, value in fields:
@@ -57,12 +57,12 @@ def split_front_matter(text: str, job: Job) -> tuple[str, int]:
         if keys and keys[-1].lower() in _SHOWN:
             values.append(value)
         elif keys == ("lang",):
-            job.check_source(words, row)
-            if same_language(words, job.source_language):
-                edits.append(Edit(value.start, value.end, value.write([job.target_language])))
+            context.check_source(words, row)
+            if same_language(words, context.source_language):
+                edits.append(Edit(value.start, value.end, value.write([context.target_language])))
         else:
-            job.at(row).report_kept(words, "this value")
-    return translate_values(found[0], values, job, edits), found.end()
+            context.at(row).report_kept(words, "this value")
+    return translate_values(found[0], values, context, edits), found.end()
 
 
 def _yaml_fields(body: str) -> Iterator[_Field]:

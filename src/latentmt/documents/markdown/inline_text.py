@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from markdown_it.token import Token
 
+from latentmt.documents.context import RenderContext
 from latentmt.documents.inline import (
     Tag,
     Written,
@@ -19,7 +20,6 @@ from latentmt.documents.inline import (
     translate_run,
     written,
 )
-from latentmt.documents.job import Job
 from latentmt.documents.markdown.markup import Environment
 from latentmt.documents.markdown.parsing import parse_blocks, parse_inline
 from latentmt.documents.markdown.tags import ATTRIBUTE_LIST, part_of
@@ -46,18 +46,22 @@ class InlineText:
     def tokens(self, source: str) -> list[Token]:
         return parse_inline(source, self.environment)
 
-    def translated(self, source: str, job: Job, is_block: bool) -> str | None:
+    def translated(self, source: str, context: RenderContext, is_block: bool) -> str | None:
         """None if the translation cannot be written so that it parses to the same elements."""
         tokens = self.tokens(source)
-        parts = self._parts(tokens, job)
-        pairs = [(run, [*_with_addresses_apart(translate_run(run, job))]) for run in runs(parts, Role.END)]
+        parts = self._parts(tokens, context)
+        pairs = [
+            (run, [*_with_addresses_apart(translate_run(run, context))]) for run in runs(parts, Role.END)
+        ]
         unwrapped = [part for _, run in pairs for part in run]
-        if is_unchanged(unwrapped, self._parts(tokens, job.idle())):
+        if is_unchanged(unwrapped, self._parts(tokens, context.idle())):
             return source
         for translation in _arrangements([part for pair in pairs for part in _rewrapped(*pair)], unwrapped):
             for candidate in self._spellings(translation, tokens):
                 again = self.tokens(candidate)
-                is_same_text = text_of(self._parts(again, job.idle())).split() == text_of(translation).split()
+                is_same_text = (
+                    text_of(self._parts(again, context.idle())).split() == text_of(translation).split()
+                )
                 fits = (
                     self._blocks(candidate) == self._blocks(source) if is_block else _fits_a_line(candidate)
                 )
@@ -81,7 +85,7 @@ class InlineText:
     def _blocks(self, text: str) -> list[str]:
         return [token.type for token in parse_blocks(text, {}, self.is_mdx)]
 
-    def _parts(self, tokens: list[Token], job: Job) -> list[Part]:
+    def _parts(self, tokens: list[Token], context: RenderContext) -> list[Part]:
         parts: list[Part] = []
         remaining = iter(tokens)
         for token in remaining:
@@ -97,26 +101,26 @@ class InlineText:
             elif _is_attribute_list(token) and parts and isinstance(element := parts[-1], Tag):
                 parts[-1] = replace(element, payload=element.payload + token.content)
             else:
-                parts.append(self._tag(token, job))
+                parts.append(self._tag(token, context))
         return parts
 
-    def _tag(self, token: Token, job: Job) -> Tag:
+    def _tag(self, token: Token, context: RenderContext) -> Tag:
         if token.type == "image":
-            return Tag(Role.WORD, self._image(token, job))
+            return Tag(Role.WORD, self._image(token, context))
         if token.type == "markup":
-            return part_of(token.content, token.meta["is_closed"], job)
+            return part_of(token.content, token.meta["is_closed"], context)
         if token.type == "highlight":
             return Tag(Role.OPEN if token.meta["opens"] else Role.CLOSE, token.content, token.content)
         if token.nesting:
             return Tag(Role.OPEN if token.nesting > 0 else Role.CLOSE, _raw(token), token.tag)
         return Tag(_ROLES.get(token.type, Role.WORD), _raw(token))
 
-    def _image(self, token: Token, job: Job) -> str:
+    def _image(self, token: Token, context: RenderContext) -> str:
         text = token.meta["text"]
         is_nested = "![" in text  # which would double the work at each depth
-        translation = None if is_nested else self.translated(text, job, is_block=False)
+        translation = None if is_nested else self.translated(text, context, is_block=False)
         if translation is None:
-            job.report_kept(text, "this image's description")
+            context.report_kept(text, "this image's description")
         return token.meta["raw"] if translation in (None, text) else f"![{translation}{token.meta['target']}"
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, repeat
 
+from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Lines
 from latentmt.documents.inline import Escape, Tag, has_role, is_unchanged, translate_parts, written
-from latentmt.documents.job import Job
 from latentmt.documents.subtitles.cue_lines import MARKUP, SPEAKER, Cue, utterances
 from latentmt.documents.wrapping import shared_out
 from latentmt.text.passage import Part, Role
@@ -20,13 +20,13 @@ _CLAUSE_BONUS = 12  # characters; a cue should end with its clause even more tha
 
 
 def translate_cues(
-    lines: Lines, cues: Iterable[Cue], text_parts: _TextParts, escape: Escape, job: Job
+    lines: Lines, cues: Iterable[Cue], text_parts: _TextParts, escape: Escape, context: RenderContext
 ) -> None:
     for ranges in utterances(lines.rows, cues):
         framed = [_FRAMED.fullmatch("\n".join(lines.rows[rows.start : rows.stop])) for rows in ranges]
         leads, texts, trails = zip(*(found.groups() for found in framed if found), strict=True)
         parts, repeated = _joined([line.strip() for text in texts for line in text.split("\n")], text_parts)
-        translation = translate_parts(parts, job.at(ranges[0].start), unpaired=Role.MARK)
+        translation = translate_parts(parts, context.at(ranges[0].start), unpaired=Role.MARK)
         if is_unchanged(translation, parts):
             continue
         lengths = [len(MARKUP.sub("", text)) for text in texts]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Lines
 from latentmt.documents.inline import Written
-from latentmt.documents.job import Job
 from latentmt.documents.subtitles.cue_lines import MARKUP, Cue, read_times
 from latentmt.documents.subtitles.cues import translate_cues
 from latentmt.files import MalformedError
@@ -26,9 +26,9 @@ def _defuse(text: str) -> str:
     return MARKUP.sub(lambda markup: markup[0].translate(_LOOK_ALIKES), text)
 
 
-def render(text: str, job: Job) -> str:
+def render(text: str, context: RenderContext) -> str:
     lines = Lines(text)
-    translate_cues(lines, _cues(lines.rows), lambda raw: [Written(raw)], _defuse, job)
+    translate_cues(lines, _cues(lines.rows), lambda raw: [Written(raw)], _defuse, context)
     return lines.joined()
 
 

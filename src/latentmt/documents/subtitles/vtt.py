@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Lines
-from latentmt.documents.html.characters import escaped, text_parts
-from latentmt.documents.job import Job
+from latentmt.documents.html.entities import escaped, text_parts
 from latentmt.documents.subtitles.cue_lines import Cue, read_times
 from latentmt.documents.subtitles.cues import translate_cues
 from latentmt.files import MalformedError
@@ -19,13 +19,13 @@ _MEANT_AS_TIMES = re.compile(r"\s*\d+:\d")
 _EXPECTED_TIMES = "expected times such as 00:01.000 --> 00:02.500. Correct the line, or make it a NOTE."
 
 
-def render(text: str, job: Job) -> str:
+def render(text: str, context: RenderContext) -> str:
     lines = Lines(text)
     for row, line in enumerate(lines.rows[: _block_end(lines.rows, 0)]):
         if line.startswith(_LANGUAGE):
-            job.check_source(line.removeprefix(_LANGUAGE).strip(), row)
-            lines.replace(range(row, row + 1), f"{_LANGUAGE} {job.target_language}")
-    translate_cues(lines, _cues(lines.rows), text_parts, escaped, job)
+            context.check_source(line.removeprefix(_LANGUAGE).strip(), row)
+            lines.replace(range(row, row + 1), f"{_LANGUAGE} {context.target_language}")
+    translate_cues(lines, _cues(lines.rows), text_parts, escaped, context)
     return lines.joined()
 
 

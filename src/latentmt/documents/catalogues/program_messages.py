@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from latentmt.documents.catalogues.apostrophes import translate_unquoted
 from latentmt.documents.catalogues.icu import MessageError, has_branches, translate_branches
+from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit, Lines, edited
 from latentmt.documents.inline import Kept, cut, is_unchanged, text_of, translate_parts, unpacked
-from latentmt.documents.job import Job
 from latentmt.text.passage import Part, Role, Verbatim
 from latentmt.text.syntax import is_positional, placeholders
 
@@ -29,16 +29,18 @@ class Value(NamedTuple):
     is_message_format: bool = False
 
 
-def translate_values(text: str, values: Iterable[Value], job: Job, other_edits: Iterable[Edit] = ()) -> str:
+def translate_values(
+    text: str, values: Iterable[Value], context: RenderContext, other_edits: Iterable[Edit] = ()
+) -> str:
     edits, lines = [], Lines(text)
     for start, end, parts, write, is_message_format in values:
-        if not job.is_new(start):
+        if not context.is_new(start):
             continue
-        own_job = job.at(lines.row_at(start))
+        own_context = context.at(lines.row_at(start))
         try:
-            translation = translate_message(parts, own_job, is_message_format=is_message_format)
+            translation = translate_message(parts, own_context, is_message_format=is_message_format)
         except MessageError as error:
-            own_job.warn(f"this message is not translated, because {error}.")
+            own_context.warn(f"this message is not translated, because {error}.")
             continue
         if not is_unchanged(translation, parts):
             edits.append(Edit(start, end, write(translation)))
@@ -47,7 +49,7 @@ def translate_values(text: str, values: Iterable[Value], job: Job, other_edits: 
 
 def translate_message(
     parts: list[Part],
-    job: Job,
+    context: RenderContext,
     *,
     is_printf: bool | None = None,
     is_message_format: bool = False,
@@ -59,11 +61,11 @@ def translate_message(
     """
     if is_printf is None:
         is_printf = any(re.fullmatch(r"%(?!\{).*[A-Za-z@]", one) for one in placeholders(text_of(parts)))
-    translate = partial(_translate_plain, job=job, is_printf=is_printf)
+    translate = partial(_translate_plain, context=context, is_printf=is_printf)
     if has_branches(parts):
         return translate_branches(parts, translate, repeats_markup)
     if _JAVA_CHOICE.search(text_of(parts)):
-        job.warn("the words in this message's choice are not translated.")
+        context.warn("the words in this message's choice are not translated.")
     return translate_unquoted(parts, translate, is_message_format)
 
 
@@ -73,8 +75,8 @@ def signature(message: str) -> tuple[Counter[str], list[str]]:
     return Counter(found), [*filter(is_positional, found)]
 
 
-def _translate_plain(parts: list[Part], job: Job, is_printf: bool) -> list[Part]:
-    translation = translate_parts(_laid_out(parts), job, unpaired=Role.MARK)
+def _translate_plain(parts: list[Part], context: RenderContext, is_printf: bool) -> list[Part]:
+    translation = translate_parts(_laid_out(parts), context, unpaired=Role.MARK)
     if is_printf:  # a plain str is the model's own text
         translation = [part.replace("%", "%%") if type(part) is str else part for part in translation]
     before, after = (text_of(unpacked(side)) for side in (parts, translation))

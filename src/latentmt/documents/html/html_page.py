@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
+from latentmt.documents.context import RenderContext
 from latentmt.documents.html.attributes import translated_tag
-from latentmt.documents.html.characters import escaped, text_parts
 from latentmt.documents.html.elements import (
     CONTROLS,
     ENDED_BY,
@@ -15,9 +15,9 @@ from latentmt.documents.html.elements import (
     is_icon,
     is_refused,
 )
+from latentmt.documents.html.entities import escaped, text_parts
 from latentmt.documents.html.tokens import Token, tokenise
 from latentmt.documents.inline import Tag, Written, has_role, has_words, text_of, translate_parts, written
-from latentmt.documents.job import Job
 from latentmt.files import Charset, MalformedError
 from latentmt.text.languages import same_language
 from latentmt.text.passage import Part, Role
@@ -42,16 +42,18 @@ class _Element:
     is_icon: bool = False
 
 
-def render(text: str, job: Job) -> str:
+def render(text: str, context: RenderContext) -> str:
     """A fragment stays a fragment."""
-    opened = [_Element("", job.source_language, translates_attributes=True, translates_content=True)]
+    opened = [_Element("", context.source_language, translates_attributes=True, translates_content=True)]
     parts: list[Part] = []
     openings: dict[str, int] = {}  # the parts that open the page and its head
 
     def visit(token: Token) -> None:
         if token.kind == "start" and token.name == "html":
-            job.check_source(token.attributes.get("lang") or token.attributes.get("xml:lang", ""), token.row)
-        parts.extend(_parts(token, opened, job))
+            context.check_source(
+                token.attributes.get("lang") or token.attributes.get("xml:lang", ""), token.row
+            )
+        parts.extend(_parts(token, opened, context))
         if opening := token.kind != "text" and _OPENING.match(token.raw):
             openings.setdefault(opening[1].lower(), len(parts))
 
@@ -63,19 +65,21 @@ def render(text: str, job: Job) -> str:
     row = 0
     for _, group in groupby(parts, lambda part: has_role(part, Role.END)):
         raw = written(run := _with_menu_items_apart(list(group)), str)
-        translation += translate_parts(run, job.at(row + raw.count("\n", 0, -len(raw.lstrip()))), Role.END)
+        translation += translate_parts(
+            run, context.at(row + raw.count("\n", 0, -len(raw.lstrip()))), Role.END
+        )
         row += raw.count("\n")
     return written(translation, escaped)
 
 
-def _parts(token: Token, opened: list[_Element], job: Job) -> list[Part]:
+def _parts(token: Token, opened: list[_Element], context: RenderContext) -> list[Part]:
     if token.kind == "end":
         return [Tag(_close(opened, token.name), token.raw, token.name)]
     if token.name == "wbr" and opened[-1].translates_content:  # like a soft hyphen, it goes with its word
         return [Written("", token.raw)]
     if token.kind in ("start", "empty"):
         element = _open(opened, token)
-        raw = translated_tag(token, job) if element.translates_attributes else token.raw
+        raw = translated_tag(token, context) if element.translates_attributes else token.raw
         return [Tag(element.tag_roles[0], raw, token.name)]
     if not opened[-1].translates_content:
         return [Tag(Role.WORD, token.raw)]

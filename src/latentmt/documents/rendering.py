@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from types import ModuleType
 
-from latentmt.documents.formats import TEXT, Format
+from latentmt.documents.context import RenderContext, Translate, render_translated
+from latentmt.documents.format_table import TEXT, Format
 from latentmt.documents.inline import text_of
-from latentmt.documents.job import Job, Translate, render_translated
 from latentmt.documents.updating import merged
 from latentmt.files import decoded, faults_of
 from latentmt.results import Restored
@@ -19,7 +19,7 @@ _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 def translate_document(
     content: bytes,
     kind: Format,
-    job: Job,
+    context: RenderContext,
     translate: Translate,
     encoding: str | None = None,
     earlier: tuple[str, bytes] | None = None,
@@ -27,20 +27,20 @@ def translate_document(
     """The translated file, in UTF-8. `earlier` is the name and content of a translation to add to."""
     module = kind.module()
     if kind.is_binary:
-        with faults_of(job.name):
-            return render_translated(partial(module.render, content), job, translate)
-    text = _text(content, job.name, module, encoding)
+        with faults_of(context.name):
+            return render_translated(partial(module.render, content), context, translate)
+    text = _text(content, context.name, module, encoding)
     if earlier:
-        with faults_of(job.name):
+        with faults_of(context.name):
             wanted = module.outline(text)
-            job.check_source(*wanted.language)
+            context.check_source(*wanted.language)
         name, content = earlier
         kept = _text(content, name, module, None)
         with faults_of(name):
             text, new = merged(text, wanted, kept, module.outline(kept))
-        job = replace(job, name=name, new=new)
-    with faults_of(job.name):
-        text = render_translated(partial(module.render, text), job, translate)
+        context = replace(context, name=name, new=new)
+    with faults_of(context.name):
+        text = render_translated(partial(module.render, text), context, translate)
     # Players and browsers recognise UTF-8 by the mark, but gettext refuses it.
     mark = codecs.BOM_UTF8 if content.startswith(_BYTE_ORDER_MARKS) and kind.name != "po" else b""
     return mark + text.encode(errors="backslashreplace")  # half a surrogate pair was an escape in the source
@@ -56,7 +56,7 @@ def sample_text(content: bytes, kind: Format, name: str, target_language: str) -
         passages.extend(found)
         return [Restored([*passage]) for passage in found]
 
-    translate_document(content, kind, Job(name, "", target_language, is_draft=True), collected)
+    translate_document(content, kind, RenderContext(name, "", target_language, is_draft=True), collected)
     return " ".join(map(text_of, passages))
 
 

@@ -10,9 +10,9 @@ from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from latentmt.documents import xml_tree
+from latentmt.documents.context import RenderContext
 from latentmt.documents.docx.paragraphs import translated_xml
 from latentmt.documents.docx.styles import Styles
-from latentmt.documents.job import Job
 from latentmt.documents.xml_tree import Element
 from latentmt.files import MalformedError, faults_of
 from latentmt.text.languages import same_language
@@ -28,7 +28,7 @@ _PROOFING_LANGUAGE = re.compile(r'(<w:lang\b[^>]*?\sw:val=")([^"]*)')
 _NOT_WORD = "this is not a whole DOCX file, or it has a password. Save it again from Word, without one."
 
 
-def render(content: bytes, job: Job) -> bytes:
+def render(content: bytes, context: RenderContext) -> bytes:
     with _unpacking():
         archive = ZipFile(BytesIO(content))
     with archive:
@@ -36,14 +36,16 @@ def render(content: bytes, job: Job) -> bytes:
         xml_tree.check_size(*sources.values())
         trees = {}
         for name, text in sources.items():
-            with faults_of(f"{job.name}, {name}"):
+            with faults_of(f"{context.name}, {name}"):
                 trees[name] = xml_tree.parse(text)
         styles = Styles(next((tree for tree in trees.values() if tree.name == "styles"), None))
         translations = {
-            name: translated_xml(tree, styles, replace(job, name=f"{job.name}, {name}", row_name="paragraph"))
+            name: translated_xml(
+                tree, styles, replace(context, name=f"{context.name}, {name}", row_name="paragraph")
+            )
             for name, tree in trees.items()
         }
-        return content if translations == sources else _packed(archive, translations, job)
+        return content if translations == sources else _packed(archive, translations, context)
 
 
 @contextmanager
@@ -104,9 +106,13 @@ def _unpacked(archive: ZipFile, name: str) -> bytes:
         return member.read(archive.getinfo(name).file_size)
 
 
-def _packed(archive: ZipFile, translations: dict[str, str], job: Job) -> bytes:
+def _packed(archive: ZipFile, translations: dict[str, str], context: RenderContext) -> bytes:
     def relabelled(found: re.Match[str]) -> str:
-        return found[1] + job.target_language if same_language(found[2], job.source_language) else found[0]
+        return (
+            found[1] + context.target_language
+            if same_language(found[2], context.source_language)
+            else found[0]
+        )
 
     packed = BytesIO()
     with ZipFile(packed, "w") as output:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from latentmt.corpus.readers.base import Pair, Request, file_lines, is_reversed, opened, other_languages
-from latentmt.corpus.readers.po_entries import CHARSET, Entry, header_field, read_entries
 from latentmt.files import faults_of
+from latentmt.formats.po_entries import CHARSET, Entry, header_field, read_entries
+from latentmt.formats.reading import Pair, Request, file_lines, is_reversed, opened, other_languages
 
 _HEADER_BYTES = 1 << 16
 

@@ -1,8 +1,8 @@
 """The table of formats.
 
-A format is a module with `render(text, job)`, which returns the text with `job`'s translations in it. It may
-also have `CHARSET`, which finds the encoding that a file declares, and `outline(text)`, which lets an earlier
-translation be updated.
+A format is a module with `render(text, context)`, which returns the text with its translations in it. It may
+also have `CHARSET`, which finds the encoding that a file declares. To be updated entry by entry it has
+`outline(text, language)` if it has keys, or else `paragraphs(text)`.
 """
 
 from importlib import import_module
@@ -29,10 +29,12 @@ class Format(NamedTuple):
 TEXT = Format("text", (".txt", ".text"))
 _TABLE = (
     TEXT,
-    Format("markdown", (".md", ".markdown"), "markdown.page", ("markdown_it", "mdit_py_plugins", "yaml")),
+    Format(
+        "markdown", (".md", ".markdown"), "markdown.markdown_page", ("markdown_it", "mdit_py_plugins", "yaml")
+    ),
     Format("mdx", (".mdx",), "markdown.mdx", ("markdown_it", "mdit_py_plugins", "yaml")),
-    Format("html", (".html", ".htm"), "html.page"),
-    Format("docx", (".docx",), "docx.archive", is_binary=True),
+    Format("html", (".html", ".htm"), "html.html_page"),
+    Format("docx", (".docx",), "docx.word_file", is_binary=True),
     Format("srt", (".srt",), "subtitles.srt"),
     Format("vtt", (".vtt",), "subtitles.vtt"),
     Format("po", (".po", ".pot"), "catalogues.po"),

@@ -8,8 +8,8 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from latentmt.documents.formats import TEXT, Format, format_of
-from latentmt.documents.task import Task
+from latentmt.documents.content import ContentTranslator
+from latentmt.documents.format_table import TEXT, Format, format_of
 from latentmt.errors import LatentMTError
 from latentmt.files import binary_output, check_not_inputs, resolved
 
@@ -18,8 +18,8 @@ Target = Path | BinaryIO
 
 
 @dataclass(frozen=True)
-class Transfer:
-    task: Task
+class FileRun:
+    content_translator: ContentTranslator
     format: str | None
     update: bool
     other_inputs: Sequence[Path]
@@ -36,10 +36,10 @@ class Transfer:
             self._many(*self._targets(paths, target))
         else:
             raise LatentMTError("Several files need a folder to go to. Name one with -o.")
-        if count := self.task.foreign:
+        if count := self.content_translator.foreign:
             lines = "1 line was" if count == 1 else f"{count:,} lines were"
             _report(f"{lines} in another language, and left untranslated.")
-        if count := self.task.doubtful:
+        if count := self.content_translator.doubtful:
             lines = "1 line is" if count == 1 else f"{count:,} lines are"
             _report(f"{lines} under the least confidence, and should be checked.")
 
@@ -47,7 +47,7 @@ class Transfer:
         check_not_inputs(targets, [*sources, *self.other_inputs])
 
     def _format_of(self, path: Path | None) -> Format:
-        return format_of(path, self.format, self.task.translator.source_language)
+        return format_of(path, self.format, self.content_translator.translator.source_language)
 
     def _one(self, source: Source, target: Target) -> None:
         path = source if isinstance(source, Path) else None
@@ -62,7 +62,9 @@ class Transfer:
             binary_output(target) if isinstance(target, Path) else nullcontext(target) as output,
         ):
             are_files = isinstance(source, Path) and isinstance(target, Path)
-            self.task.run(stream, output, kind, _name(source), earlier, path, keeps_line_ends=are_files)
+            self.content_translator.run(
+                stream, output, kind, _name(source), earlier, path, keeps_line_ends=are_files
+            )
 
     def _many(self, sources: dict[Path, Path], assets: set[Path]) -> None:
         from latentmt.documents.folders import copy_asset  # a single text should start quickly
@@ -93,7 +95,7 @@ class Transfer:
         """The source of each file to write, and those of the sources that are only copied."""
         from latentmt.documents.folders import contents_of
 
-        language = self.task.translator.source_language
+        language = self.content_translator.translator.source_language
         sources: dict[Path, Path] = {}
         assets: set[Path] = set()
         for path in paths:

@@ -23,13 +23,13 @@ _Shape = tuple[str | Role, ...]
 
 
 @dataclass(frozen=True)
-class Job:
+class RenderContext:
     name: str
     source_language: str
     target_language: str
     least_confidence: float = 0.0
     path: Path | None = None  # of the source, if it is a file
-    look_up: Callable[["Job", list[Part]], list[Part]] = lambda _, passage: passage
+    look_up: Callable[["RenderContext", list[Part]], list[Part]] = lambda _, passage: passage
     row: int = 0  # where the text at hand stands
     row_name: str = "line"
     new: list[range] | None = None  # in an update, the stretches of the text that are not yet translated
@@ -37,11 +37,11 @@ class Job:
     verdicts: list[Verdict] = field(default_factory=list)  # on the passages that `translate` was given
     tally: Tally = field(default_factory=Tally)
 
-    def at(self, row: int) -> "Job":
+    def at(self, row: int) -> "RenderContext":
         return replace(self, row=row)
 
-    def idle(self) -> "Job":
-        """A job that translates and reports nothing, for reading a text again."""
+    def idle(self) -> "RenderContext":
+        """A context that translates and reports nothing, for reading a text again."""
         return replace(self, look_up=lambda _, passage: passage, is_draft=True)
 
     def translate(self, passage: list[Part]) -> list[Part]:
@@ -103,20 +103,22 @@ def note(verdict: Verdict) -> str:
     return f"{verdict[1]}, confidence {verdict[0]:.2f}"
 
 
-def render_translated(render: Callable[[Job], T], job: Job, translate: Translate) -> T:
+def render_translated(
+    render: Callable[[RenderContext], T], context: RenderContext, translate: Translate
+) -> T:
     """Render twice: first to find faults and collect the passages, so that each is translated only once."""
     sources: dict[_Shape, Passage] = {}
 
-    def collected(_: Job, passage: list[Part]) -> list[Part]:
+    def collected(_: RenderContext, passage: list[Part]) -> list[Part]:
         sources.setdefault(_shape(passage), passage)
         return passage
 
-    def translated(here: Job, passage: list[Part]) -> list[Part]:
+    def translated(here: RenderContext, passage: list[Part]) -> list[Part]:
         shape = _shape(passage)
         source, (translation, is_foreign, confidence, origin, *_) = sources[shape], translations[shape]
-        job.tally.add(translations[shape])
+        context.tally.add(translations[shape])
         if confidence is not None:
-            job.verdicts.append((confidence, origin))
+            context.verdicts.append((confidence, origin))
         is_same = joined(translation) == joined(source)
         if is_foreign:
             here.tell("a sentence is not translated, because it seems to be in another language.")
@@ -127,9 +129,9 @@ def render_translated(render: Callable[[Job], T], job: Job, translate: Translate
         own = dict(zip(_markup(source), _markup(passage), strict=True))
         return [part if isinstance(part, str) else own[part] for part in translation]
 
-    render(replace(job, look_up=collected, is_draft=True))
+    render(replace(context, look_up=collected, is_draft=True))
     translations = dict(zip(sources, translate(list(sources.values())), strict=True))
-    return render(replace(job, look_up=translated))
+    return render(replace(context, look_up=translated))
 
 
 def joined(parts: Iterable[Part]) -> list[Part]:

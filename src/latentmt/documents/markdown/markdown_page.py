@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from markdown_it.token import Token
 
+from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import LINE_END, Lines, edited
-from latentmt.documents.job import Job
 from latentmt.documents.markdown.anchors import Heading, lost_ids, with_ids
 from latentmt.documents.markdown.front_matter import split_front_matter
 from latentmt.documents.markdown.inline_text import InlineText
@@ -17,39 +17,40 @@ from latentmt.documents.sites import Generator, generator_of
 from latentmt.files import MalformedError
 
 
-def render(text: str, job: Job, is_mdx: bool = False) -> str:
-    generator = generator_of(job.path.parent) if job.path else None
+def render(text: str, context: RenderContext, is_mdx: bool = False) -> str:
+    generator = generator_of(context.path.parent) if context.path else None
     inline = InlineText({}, is_mdx or generator is Generator.DOCUSAURUS)
-    front_matter, length = split_front_matter(text, job)
+    front_matter, length = split_front_matter(text, context)
     # Its line ends stay, so that rows keep their numbers.
     blanks = "".join(LINE_END.findall(text, 0, length))
     lines = Lines(body := blanks + text[length:])
     tokens = parse_blocks("\n".join(lines.rows), inline.environment, inline.is_mdx)
-    _check_blocks(tokens, job)
+    _check_blocks(tokens, context)
     leaves = list(leaves_of(tokens, lines))
-    code = _code_in_templates(leaves, inline, job)
+    code = _code_in_templates(leaves, inline, context)
     texts = {
-        leaf: leaf.text if leaf in code else _translated(leaf, inline, job.at(leaf.row)) for leaf in leaves
+        leaf: leaf.text if leaf in code else _translated(leaf, inline, context.at(leaf.row))
+        for leaf in leaves
     }
     new = {leaf: texts[leaf] + leaf.attributes for leaf in leaves} | _headings(texts, inline, generator)
     edits = [leaf.replaced(lines, new[leaf]) for leaf in leaves if new[leaf] != leaf.text + leaf.attributes]
     return front_matter + edited(body, edits)[len(blanks) :]
 
 
-def _check_blocks(tokens: list[Token], job: Job) -> None:
+def _check_blocks(tokens: list[Token], context: RenderContext) -> None:
     for token in tokens:
         row = token.map[0] if token.map else 0
         if token.nesting > 0 and token.level + 1 >= MAX_NESTING:  # the parser skips what lies deeper
             raise MalformedError(row, f"blocks are nested over {MAX_NESTING // 2 - 1} deep. Flatten them.")
         if token.type == "kept" and token.info:
-            job.at(row).report_kept(token.content.replace("|", " "), token.info)
+            context.at(row).report_kept(token.content.replace("|", " "), token.info)
         # Another dialect may take these for prose.
         is_doubtful = token.type == "code_block" or (token.type == "fence" and token.info.startswith("{"))
         if is_doubtful and token.content.rstrip().endswith(".") and is_plainly_prose(token.content):
-            job.at(row).report_kept(token.content, "this block of code")
+            context.at(row).report_kept(token.content, "this block of code")
 
 
-def _code_in_templates(leaves: list[Leaf], inline: InlineText, job: Job) -> set[Leaf]:
+def _code_in_templates(leaves: list[Leaf], inline: InlineText, context: RenderContext) -> set[Leaf]:
     """Only its template knows what lies between two tags, so it is code unless it is plainly prose."""
     bodies: dict[TemplateBody, dict[Leaf, str]] = defaultdict(dict)
     for leaf in leaves:
@@ -62,7 +63,7 @@ def _code_in_templates(leaves: list[Leaf], inline: InlineText, job: Job) -> set[
         for leaf, words in body.items():
             if not is_prose or reads_as_code(words):
                 code.add(leaf)
-                job.at(leaf.row).report_kept(words, "what may be a template's code")
+                context.at(leaf.row).report_kept(words, "what may be a template's code")
     return code
 
 
@@ -74,10 +75,10 @@ def _words(tokens: list[Token]) -> str:
     )
 
 
-def _translated(leaf: Leaf, inline: InlineText, job: Job) -> str:
-    translation = inline.translated(leaf.text, job, leaf.is_block) if min(leaf.columns) >= 0 else None
+def _translated(leaf: Leaf, inline: InlineText, context: RenderContext) -> str:
+    translation = inline.translated(leaf.text, context, leaf.is_block) if min(leaf.columns) >= 0 else None
     if translation is None:
-        job.warn("this paragraph is not translated, because its translation would change the markup.")
+        context.warn("this paragraph is not translated, because its translation would change the markup.")
     return leaf.text if translation is None else translation
 
 

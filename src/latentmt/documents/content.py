@@ -7,7 +7,7 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import BinaryIO
 
-from latentmt.documents.formats import TEXT, Format
+from latentmt.documents.format_table import TEXT, Format
 from latentmt.errors import LatentMTError
 from latentmt.files import read_batches
 from latentmt.results import Restored, Tally, Translation
@@ -20,7 +20,7 @@ MAX_ARCHIVE_BYTES = 200_000_000  # pictures make these large
 
 
 @dataclass
-class Task:
+class ContentTranslator:
     translator: Translator
     encoding: str | None = None
     as_json: bool = False
@@ -57,12 +57,12 @@ class Task:
         earlier: tuple[str, bytes] | None = None,
         path: Path | None = None,
     ) -> bytes:
-        from latentmt.documents.document import translate_document
-        from latentmt.documents.job import Job
+        from latentmt.documents.context import RenderContext
+        from latentmt.documents.rendering import translate_document
 
         if self.as_json:
             raise LatentMTError(f"--json is for plain text, and {name} is a document. Leave it out.")
-        job = Job(
+        context = RenderContext(
             name,
             self.translator.source_language,
             self.translator.target_language,
@@ -70,7 +70,7 @@ class Task:
             path,
             tally=self.tally,
         )
-        return translate_document(content, kind, job, self._passages, self.encoding, earlier)
+        return translate_document(content, kind, context, self._passages, self.encoding, earlier)
 
     def _lines(self, lines: list[str]) -> Iterable[str]:
         if not self.as_json:
