@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import stat
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedIOBase, BytesIO, TextIOWrapper
@@ -23,6 +24,8 @@ _File = Path | BufferedIOBase | BinaryIO
 MAX_LINE_CHARACTERS = 2_000_000
 _READ_BYTES = 1 << 16
 _BATCH_LINES = 1024
+_ASIDE_NAME_BYTES = 200  # of the 255 that a name may have
+_ABANDONED_SECONDS = 7 * 24 * 3600
 _OPEN_FILE = re.compile(r"/dev/std(?:out|err)|/(?:dev|proc/\w+)/fd/\d+")
 
 
@@ -196,18 +199,55 @@ def written_aside(path: Path, flushed: bool = False) -> Iterator[Path]:
 
     What is `flushed` is on the disk before it has its name, so a power cut leaves the old or the new.
     """
-    aside = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    stem = os.fsencode(path.name)[:_ASIDE_NAME_BYTES].decode(errors="ignore")
+    _clear_stale(path.parent, stem)
+    aside = path.with_name(f".{stem}.{os.getpid()}.{os.urandom(4).hex()}.partial")
     try:
         yield aside
         if flushed:
             flush(aside)
         if aside.is_dir() and path.is_dir():
-            shutil.rmtree(path)
-        aside.replace(path)
+            _replace_folder(path, aside)
+        else:
+            aside.replace(path)
     finally:
-        if aside.is_dir():
-            shutil.rmtree(aside)
-        aside.unlink(missing_ok=True)
+        _remove(aside)
+
+
+def _replace_folder(folder: Path, replacement: Path) -> None:
+    """No system renames onto a full folder, so the old one steps aside until the new one is in place."""
+    old = folder.replace(replacement.with_suffix(".old"))
+    try:
+        replacement.replace(folder)
+    except BaseException:
+        old.replace(folder)
+        raise
+    _remove(old)
+
+
+def _clear_stale(folder: Path, stem: str) -> None:
+    """Remove what a killed process was writing under this name."""
+    pattern = re.compile(rf"\.{re.escape(stem)}\.(\d{{1,9}})(?:\.[0-9a-f]{{8}})?\.partial")
+    with suppress(OSError):
+        for found in filter(None, map(pattern.fullmatch, os.listdir(folder))):
+            if _is_abandoned(folder / found[0], int(found[1])):
+                _remove(folder / found[0])
+
+
+def _is_abandoned(aside: Path, writer: int) -> bool:
+    if os.name == "posix":  # on Windows, this signal would stop the process
+        with suppress(PermissionError):
+            try:
+                os.kill(writer, 0)
+            except ProcessLookupError:
+                return True
+    return time.time() - aside.stat().st_mtime > _ABANDONED_SECONDS
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
 
 
 def flush(path: Path) -> None:
@@ -266,8 +306,17 @@ def binary_output(path: Path) -> Iterator[BinaryIO]:
         return
     with written_aside(path.resolve()) as aside, aside.open("wb") as stream:
         if path.exists():
+            _copy_owner(path, aside)
             shutil.copymode(path, aside)
         yield stream
+
+
+def _copy_owner(source: Path, target: Path) -> None:
+    """Only root may give a file away, but any member may give it to a group."""
+    status = source.stat()
+    for owner in [(-1, status.st_gid), (status.st_uid, -1)] if os.name == "posix" else []:
+        with suppress(OSError):
+            os.chown(target, *owner)
 
 
 @contextmanager
