@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, Unpack
 
 from latentmt.corpus.glossary import Glossary
 from latentmt.documents.content import ContentTranslator
-from latentmt.documents.file_run import FileRun
+from latentmt.documents.language_runs import LanguageRuns, for_language
 from latentmt.errors import require_extra
 from latentmt.translator import Options, Translator, check_hardware, memory_files, with_options
 
@@ -89,37 +89,52 @@ def export(model: Location | None, output: Location, *, licence: str | None = No
 
 
 def translate_file(
-    translator: Translator,
+    translator: Translator | Sequence[Translator],
     source: Location | Sequence[Location] | BufferedIOBase,
     target: Location | BinaryIO,
     *,
     encoding: str | None = None,
     format: str | None = None,
     update: bool = False,
+    check: bool = False,
+    review: Location | None = None,
     json: bool = False,
     **options: Unpack[Options],
-) -> None:
+) -> list[str]:
     """Translate a document, or plain text, by its extension or `format`.
 
     `source` may also be a folder or a list of files and folders, with `target` a folder; a bad file among
     them raises once the rest are done. Either may be a binary stream. A file appears whole or not at all.
-    `update` keeps the translations that `target` already has. `json` writes an object for each line.
+    With several translators, `{lang}` in `target` and in the options' paths is each one's language.
+
+    `update` keeps `target` in step with `source`. With `check` it writes nothing, and returns a line for each
+    thing that is missing, stale or broken. `review` is a CSV or JSON file for a list of what was written.
+    `json` writes an object for each line.
     """
+    translators = [*translator] if isinstance(translator, Sequence) else [translator]
+    sources = source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
+    runs = LanguageRuns([*map(_place, sources)], _place(target), _place(review), update, check)
+    for one in translators:
+        own: Any = {name: for_language(value, one.target_language) for name, value in options.items()}
+        read = _read_files(own, one, encoding or "utf-8")
+        # A wrong option, or a fallback that does not load, is refused before any input is awaited.
+        runs.add(ContentTranslator(with_options(one, own), encoding, json), format, read)
+    return runs.run()
+
+
+def _read_files(options: Options, translator: Translator, encoding: str) -> list[Path]:
+    """Put the glossary and the memory in the place of their names, and return the files that were read."""
     languages, glossary = (translator.source_language, translator.target_language), options.get("glossary")
     read: list[Path] = []
     if isinstance(glossary, str | Path):
-        options["glossary"] = Glossary.read(Path(glossary), *languages, encoding or "utf-8")
+        options["glossary"] = Glossary.read(Path(glossary), *languages, encoding)
         read.append(Path(glossary))
     if names := memory_files(options.get("memory")):
         from latentmt.corpus.memory import files_of, read_memory
 
-        options["memory"] = read_memory(names, *languages, encoding or "utf-8")
+        options["memory"] = read_memory(names, *languages, encoding)
         read += files_of(names, *languages)
-    # A wrong option, or a fallback that does not load, is refused before any input is awaited.
-    content_translator = ContentTranslator(with_options(translator, options), encoding, json)
-    sources = source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
-    transfer = FileRun(content_translator, format, update, read)
-    transfer.run([*map(_place, sources)], _place(target))
+    return read
 
 
 def _place(given: Any) -> Any:

@@ -229,7 +229,7 @@ def _clear_stale(folder: Path, stem: str) -> None:
     """Remove what a killed process was writing under this name."""
     pattern = re.compile(rf"\.{re.escape(stem)}\.(\d{{1,9}})(?:\.[0-9a-f]{{8}})?\.partial")
     with suppress(OSError):
-        for found in filter(None, map(pattern.fullmatch, os.listdir(folder))):
+        for found in filter(None, (pattern.fullmatch(path.name) for path in folder.iterdir())):
             if _is_abandoned(folder / found[0], int(found[1])):
                 _remove(folder / found[0])
 

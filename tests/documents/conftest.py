@@ -1,11 +1,16 @@
+import copy
 import re
+from functools import cache
 from pathlib import PurePath
 
 import pytest
 
+from latentmt import Translator
 from latentmt.documents.context import RenderContext, joined
 from latentmt.documents.format_table import format_of
 from latentmt.documents.rendering import translate_document
+from latentmt.documents.updating.lock import Lock
+from latentmt.documents.updating.update import TextUpdate
 from latentmt.results import Restored
 from latentmt.text.passage import Role, Verbatim
 
@@ -87,10 +92,15 @@ def through():
     def translate_content(name, content, translate, language="de", encoding=None, earlier=None, path=None):
         kind, context = format_of(PurePath(name)), RenderContext(name, "en", language, path=path)
         data = content if isinstance(content, bytes) else content.encode()
-        earlier = None if earlier is None else ("earlier", earlier.encode())
-        result = translate_document(
-            data, kind, context, lambda some: [*map(Restored, translate(some))], encoding, earlier
-        )
+
+        def restored(passages):
+            return [*map(Restored, translate(passages))]
+
+        if earlier is None:
+            result = translate_document(data, kind, context, restored, encoding)
+        else:
+            update = TextUpdate(data, earlier.encode(), "earlier", Lock(language), kind, context, encoding)
+            result, _ = update.apply(restored)
         return result if kind.is_binary else result.decode()
 
     return translate_content
@@ -99,6 +109,21 @@ def through():
 @pytest.fixture
 def translated(through, shout):
     return lambda name, content, translate=shout, **options: through(name, content, translate, **options)
+
+
+@pytest.fixture
+def shouter(monkeypatch, tmp_path, shout):
+    """A translator that shouts, in an empty folder. The longer a passage, the less it is sure."""
+
+    def translate(_, passages):
+        return [Restored(one, confidence=1 / max(1, len("".join(map(str, one))))) for one in shout(passages)]
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("latentmt.documents.content.translate_passages", translate)
+    return copy.copy(packaged_translator())
+
+
+packaged_translator = cache(Translator)
 
 
 @pytest.fixture

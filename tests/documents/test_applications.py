@@ -76,13 +76,6 @@ def test_a_link_in_escaped_html_is_one_tag(translated, asked, template):
     assert asked[0][0].endswith('">words</a>')
 
 
-@pytest.mark.parametrize(("language", "one"), [("de", "A CAT"), ("fr", '"%d CATS"'), ("ru", '"%d CATS"')])
-def test_androids_singular_shows_its_count_where_it_serves_others(translated, language, one):
-    plurals = '<plurals><item quantity="one">{}</item><item quantity="other">"%d {}"</item></plurals>'
-    result = translated("a.xml", resources(plurals.format("a cat", "cats")), language=language)
-    assert result == resources(plurals.format(one, "CATS"))
-
-
 def unit(value, state="translated"):
     return {"stringUnit": {"state": state, "value": value}}
 

@@ -136,7 +136,7 @@ def test_a_translation_with_other_placeholders_leaves_the_source(translated, wri
     [
         (
             "you have {n, plural, =0 {no cats} one {# cat} other {{n} cats}} at {place}.",
-            ["you have no cats at ◊.", "you have № cat at ◊.", "you have № cats at ◊."],
+            [f"you have {cats} at ◊." for cats in ("no cats", "№ cat", "1 cat", "№ cats", "2 cats")],
             "{n, plural, =0 {YOU HAVE NO CATS AT {place}.} one {YOU HAVE # CAT AT {place}.} "
             "other {YOU HAVE {n} CATS AT {place}.}}",
         ),

@@ -89,7 +89,8 @@ def test_updating_a_folder_replaces_no_translation(translator, tmp_path):
     write(tmp_path / "in", {"a.properties": f"a=Hello\nb={QUESTION}", "b.md": QUESTION, "c.md": QUESTION})
     write(tmp_path / "out", {"a.properties": "a=mine", "b.md": "mine"})
     translate_file(translator, "in", "out", update=True)
-    assert read(tmp_path / "out") == {"a.properties": f"a=mine\nb={ANSWER}", "b.md": "mine", "c.md": ANSWER}
+    texts = {name: text for name, text in read(tmp_path / "out").items() if not name.endswith(".lock")}
+    assert texts == {"a.properties": f"a=mine\nb={ANSWER}", "b.md": "mine", "c.md": ANSWER}
 
 
 @pytest.mark.parametrize(
@@ -99,7 +100,11 @@ def test_updating_a_folder_replaces_no_translation(translator, tmp_path):
         ("in/a.md", "terms.csv", {"glossary": "terms.csv"}, "is the input too"),
         (["in/a.md", "a.md"], "out", {}, "would both become"),
         (["in/a.md", "terms.csv"], "a.md", {}, "need a folder"),
-        ("in/a.md", "a.md", {"update": True}, "markdown has none"),
+        ("in/a.md", "a.md", {"check": True}, "Add --update"),
+        ("in/a.md", "a.md", {"review": "a.xlsx"}, "CSV or JSON"),
+        ("in/a.md", "b.md", {"review": "terms.csv", "glossary": "terms.csv"}, "is the input too"),
+        ("in/a.md", "b.json", {"review": "b.json"}, "both an output and the review"),
+        (["in/a.md", BytesIO(b"a")], "out", {}, "A stream has no name"),
         ("in/a.md", "a.md", {"json": True}, "--json is for plain text"),
         ("in", "out", {"format": "odt"}, "ODT is not supported"),
         ("terms.csv", "a.md", {}, "no known format"),

@@ -9,11 +9,12 @@ from latentmt.backends.student import EngineName
 from latentmt.cli.options import add_device, add_encoding, add_sources_of_translations, add_threads
 from latentmt.cli.parser import Parser
 from latentmt.documents.format_table import FORMATS
+from latentmt.documents.language_runs import for_language
 from latentmt.errors import LatentMTError
 from latentmt.inference.refinement import Refinement
 from latentmt.translator import Translator
 
-_OF_THE_TRANSLATOR = ("threads", "device", "engine", "source_language", "target_language", "cache")
+_OF_THE_TRANSLATOR = ("threads", "device", "engine", "source_language", "cache")
 
 
 def add_arguments(parser: Parser) -> None:
@@ -39,11 +40,16 @@ def add_arguments(parser: Parser) -> None:
         dest="target",
         type=Path,
         metavar="PATH",
-        help="A file, or a folder for several. Default: standard output.",
+        help="A file, or a folder for several. With --to de,fr it holds {lang}. Default: standard output.",
     )
     add("--format", help=f"{', '.join(FORMATS)}. Default: by the extension.")
+    add("--update", action="store_true", help="Keep the output in step with the input, and people's edits.")
+    add("--check", action="store_true", help="With --update: only list what is out of step, and exit with 1.")
     add(
-        "--update", action="store_true", help="Keep the output file's translations, and add only what is new."
+        "--review",
+        type=Path,
+        metavar="FILE",
+        help="List what was written, least confident first: CSV or JSON.",
     )
     add_encoding(parser, default=None)
     add("--json", action="store_true", help="Print an object for each line.")
@@ -87,9 +93,17 @@ def run(
     if text and sources:
         raise LatentMTError("Give either TEXT or --input, not both.")
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # PyTorch, too, gives a thread whole sentences
-    translator = Translator(model, **{name: options.pop(name) for name in _OF_THE_TRANSLATOR})
+    languages = options.pop("target_language")
+    settings = {name: options.pop(name) for name in _OF_THE_TRANSLATOR}
+    translators = [
+        Translator(for_language(model, language or "{lang}"), target_language=language, **settings)
+        for language in dict.fromkeys(filter(None, map(str.strip, (languages or "").split(",")))) or [None]
+    ]
     source = sources or (_typed(text) if text else _standard_input())
-    translate_file(translator, source, target or sys.stdout.buffer, **options)
+    if problems := translate_file(translators, source, target or sys.stdout.buffer, **options):
+        print("\n".join(problems).encode(errors="backslashreplace").decode(), flush=True)
+        count = "1 translation is" if len(problems) == 1 else f"{len(problems):,} translations are"
+        raise LatentMTError(f"{count} out of step. Run the command without --check.")
 
 
 def _typed(text: list[str]) -> BytesIO:

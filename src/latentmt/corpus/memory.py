@@ -1,4 +1,4 @@
-"""A translation memory, from files in any format that training reads."""
+"""A translation memory, from files in any format that training reads or from pairs of locale files."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -18,7 +18,7 @@ def read_memory(
         count = 0
         for name in names:
             before = count
-            for pair in filter(all, read_pairs(name, source_language, target_language, encoding)):
+            for pair in filter(all, _pairs(name, source_language, target_language, encoding)):
                 if (count := count + 1) > MAX_ENTRIES:
                     raise LatentMTError(
                         f"The memory has more than {MAX_ENTRIES:,} entries. Leave some files out."
@@ -35,4 +35,27 @@ def files_of(names: Iterable[str], *languages: str) -> list[Path]:
     sides = (
         find_side(name, language) for name in names if not Path(name).is_file() for language in languages
     )
-    return [*map(Path, names), *filter(None, sides)]
+    pairs = (path for name in names for path in _locale_pair(name) or ())
+    return [*map(Path, names), *filter(None, sides), *pairs]
+
+
+def _pairs(name: str, source_language: str, target_language: str, encoding: str) -> Iterator[tuple[str, str]]:
+    if not (paths := _locale_pair(name)):
+        return read_pairs(name, source_language, target_language, encoding)
+    # Only the formats of documents can read an application's files.
+    from latentmt.documents.updating.locale_pairs import read_locale_pairs
+
+    return read_locale_pairs(
+        *paths, source_language, target_language, None if encoding == "utf-8" else encoding
+    )
+
+
+def _locale_pair(name: str) -> tuple[Path, Path] | None:
+    """SOURCE=TARGET, where either path may hold that sign too."""
+    if Path(name).exists():
+        return None
+    splits = [(Path(name[:at]), Path(name[at + 1 :])) for at, sign in enumerate(name) if sign == "="]
+    begun = [pair for pair in splits if pair[0].exists()]
+    if begun and not any(target.exists() for _, target in begun):
+        raise LatentMTError(f"Cannot find {begun[-1][1]}, the second half of a memory. Check the path.")
+    return next((pair for pair in begun if pair[1].exists()), None)

@@ -1,4 +1,4 @@
-"""What a format renders a document with, and how its passages come to be translated together."""
+"""What a format renders a document with."""
 
 import logging
 from bisect import bisect_right
@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import TypeVar
 
 from latentmt.documents.prose import reads_as_prose
+from latentmt.documents.review import UNTRANSLATED, ReviewRow
 from latentmt.files import MalformedError
 from latentmt.results import Restored, Tally
 from latentmt.routing import Verdict, weakest
 from latentmt.text.languages import is_known_language, same_language
-from latentmt.text.passage import Markup, Part, Passage, Role
+from latentmt.text.passage import Part, Passage
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Translate = Callable[[list[Passage]], list[Restored]]
-_Shape = tuple[str | Role, ...]
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,21 @@ class RenderContext:
     row: int = 0  # where the text at hand stands
     row_name: str = "line"
     new: list[range] | None = None  # in an update, the stretches of the text that are not yet translated
+    new_rows: set[int] | None = None  # the same for a page, by its rows
+    source_row: Callable[[int], int] = int  # where a row stood before plural forms were added
+    key: str = ""  # of the message at hand
+    number: str = ""  # that selects the plural form at hand
     is_draft: bool = False
+    review: list[ReviewRow] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)  # on the passages that `translate` was given
     tally: Tally = field(default_factory=Tally)
 
-    def at(self, row: int) -> "RenderContext":
-        return replace(self, row=row)
+    def at(self, row: int, key: str = "") -> "RenderContext":
+        return replace(self, row=row, key=key)
+
+    @property
+    def is_silent(self) -> bool:
+        return self.is_draft or (self.new_rows is not None and self.row not in self.new_rows)
 
     def idle(self) -> "RenderContext":
         """A context that translates and reports nothing, for reading a text again."""
@@ -46,17 +55,35 @@ class RenderContext:
 
     def translate(self, passage: list[Part]) -> list[Part]:
         """The passage itself, if its translation is no different."""
-        return self.look_up(self, passage)
+        is_new = self.new_rows is None or self.row in self.new_rows
+        return self.look_up(self, passage) if is_new else passage
 
     def entry(self, translate: Callable[[], T]) -> tuple[T, Verdict | None] | None:
         """A catalogue entry's translation and the verdict on it. None if it is too doubtful to be used."""
         self.verdicts.clear()
-        translation = translate()
-        verdict = weakest(self.verdicts) if self.verdicts else None
-        if verdict and verdict[0] < self.least_confidence:
-            self.tell("this entry stays empty, because its translation is under the least confidence.")
-            return None
-        return translation, verdict
+        first, is_used = len(self.review), False
+        try:
+            translation = translate()
+            verdict = weakest(self.verdicts) if self.verdicts else None
+            is_used = not verdict or verdict[0] >= self.least_confidence
+        finally:
+            if not is_used:
+                self.review[first:] = [row._replace(origin=UNTRANSLATED) for row in self.review[first:]]
+        if not is_used:
+            self.tell(f"{self.subject} stays empty, because its translation is under the least confidence.")
+        return (translation, verdict) if is_used else None
+
+    @property
+    def subject(self) -> str:
+        """A key may be a sentence, and those of a server's uploads must not reach its log."""
+        return repr(self.key) if self.key and self.path else "this text"
+
+    def record(self, source: str, translation: str = "", verdict: Verdict | None = None) -> None:
+        """List a text for review. Without a verdict, it stays untranslated."""
+        if not self.is_silent:
+            line = None if self.key else self.source_row(self.row) + 1
+            confidence, origin = verdict or (0.0, UNTRANSLATED)
+            self.review.append(ReviewRow(self.name, self.key, line, source, translation, confidence, origin))
 
     def is_new(self, position: int) -> bool:
         if self.new is None:
@@ -83,55 +110,26 @@ class RenderContext:
                 "Use a model for its language, or correct the file.",
             )
 
-    def warn(self, problem: str) -> None:
-        if not self.is_draft:
-            self.tally.untranslated += 1
+    def warn(self, problem: str, source: str = "") -> None:
+        """Say why text stays untranslated. A message lists itself for review, and gives no `source`."""
+        self.tally.untranslated += not self.is_silent
+        if source:
+            self.record(source.strip())
         self.tell(problem)
 
     def tell(self, problem: str) -> None:
         """Warn of a passage that the tally has counted already."""
-        if not self.is_draft:
-            log.warning(f"{self.name}, {self.row_name} {self.row + 1}: {problem}")
+        if not self.is_silent:
+            log.warning(f"{self.name}, {self.row_name} {self.source_row(self.row) + 1}: {problem}")
 
     def report_kept(self, text: str, what: str) -> None:
         """Say where text stays as it is, if a reader would take it for prose."""
-        if not self.is_draft and reads_as_prose(text):
-            self.warn(f"the words in {what} are not translated.")
+        if not self.is_silent and reads_as_prose(text):
+            self.warn(f"the words in {what} are not translated.", text)
 
 
 def note(verdict: Verdict) -> str:
     return f"{verdict[1]}, confidence {verdict[0]:.2f}"
-
-
-def render_translated(
-    render: Callable[[RenderContext], T], context: RenderContext, translate: Translate
-) -> T:
-    """Render twice: first to find faults and collect the passages, so that each is translated only once."""
-    sources: dict[_Shape, Passage] = {}
-
-    def collected(_: RenderContext, passage: list[Part]) -> list[Part]:
-        sources.setdefault(_shape(passage), passage)
-        return passage
-
-    def translated(here: RenderContext, passage: list[Part]) -> list[Part]:
-        shape = _shape(passage)
-        source, (translation, is_foreign, confidence, origin, *_) = sources[shape], translations[shape]
-        context.tally.add(translations[shape])
-        if confidence is not None:
-            context.verdicts.append((confidence, origin))
-        is_same = joined(translation) == joined(source)
-        if is_foreign:
-            here.tell("a sentence is not translated, because it seems to be in another language.")
-        elif is_same and origin != "memory" and reads_as_prose(_words(source)):
-            here.tell("the words in this text are not translated.")
-        if is_same:
-            return passage
-        own = dict(zip(_markup(source), _markup(passage), strict=True))
-        return [part if isinstance(part, str) else own[part] for part in translation]
-
-    render(replace(context, look_up=collected, is_draft=True))
-    translations = dict(zip(sources, translate(list(sources.values())), strict=True))
-    return render(replace(context, look_up=translated))
 
 
 def joined(parts: Iterable[Part]) -> list[Part]:
@@ -141,15 +139,3 @@ def joined(parts: Iterable[Part]) -> list[Part]:
         members = list(group)
         result += ["".join(map(str, members))] if is_text else members
     return result
-
-
-def _shape(passage: Passage) -> _Shape:
-    return tuple(part if isinstance(part, str) else part.role for part in joined(passage))
-
-
-def _words(passage: Passage) -> str:
-    return " ".join(part for part in joined(passage) if isinstance(part, str))
-
-
-def _markup(passage: Passage) -> list[Markup]:
-    return [part for part in passage if isinstance(part, Markup)]

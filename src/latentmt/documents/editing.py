@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -26,6 +26,22 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
     return "".join(pieces) + text[position:]
 
 
+def source_rows(text: str, edits: Iterable[Edit]) -> Callable[[int], int]:
+    """For a row of the edited text, the row that it had before."""
+    lines, shift = Lines(text), 0
+    stretches = [(0, 0, 0)]  # each edit's first row afterwards and before, and the shift of what follows it
+    for start, end, new in sorted(edits):
+        row, earlier_shift = lines.row_at(start), shift
+        shift += row_at(new, len(new)) - (lines.row_at(end) - row)
+        stretches.append((row + earlier_shift, row, shift))
+
+    def source_row(row: int) -> int:
+        _, first, shift = stretches[bisect_right(stretches, row, key=lambda stretch: stretch[0]) - 1]
+        return max(first, row - shift)
+
+    return source_row
+
+
 def line_end_of(text: str) -> str:
     return found[0] if (found := LINE_END.search(text)) else "\n"
 
@@ -40,6 +56,14 @@ def indent_at(text: str, position: int) -> str | None:
     while start and text[start - 1] in " \t":
         start -= 1
     return text[start:position] if not start or text[start - 1] in "\r\n" else None
+
+
+def margin_at(text: str, position: int) -> str | None:
+    """As `indent_at`, but the dash of a YAML list's item counts as a space."""
+    start = position
+    while start and text[start - 1] in " \t-":
+        start -= 1
+    return text[start:position].replace("-", " ") if not start or text[start - 1] in "\r\n" else None
 
 
 class Lines:

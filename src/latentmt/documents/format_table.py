@@ -17,16 +17,17 @@ from latentmt.text.languages import base_code
 class Format(NamedTuple):
     name: str
     extensions: tuple[str, ...]
-    module_name: str = ""
+    module_name: str
     libraries: tuple[str, ...] = ()
     is_binary: bool = False
+    holds_all_languages: bool = False
 
     def module(self) -> ModuleType:
         require_extra("documents", f"The {self.name} format", *self.libraries)
         return import_module(f"latentmt.documents.{self.module_name}")
 
 
-TEXT = Format("text", (".txt", ".text"))
+TEXT = Format("text", (".txt", ".text"), "plain_text")
 _TABLE = (
     TEXT,
     Format(
@@ -44,7 +45,7 @@ _TABLE = (
     Format("android", (".xml",), "catalogues.android"),
     Format("properties", (".properties",), "catalogues.properties"),
     Format("strings", (".strings",), "catalogues.strings"),
-    Format("xcstrings", (".xcstrings",), "catalogues.xcstrings"),
+    Format("xcstrings", (".xcstrings",), "catalogues.xcstrings", holds_all_languages=True),
 )
 FORMATS = {kind.name: kind for kind in _TABLE}
 EXTENSIONS = {extension: kind for kind in _TABLE for extension in kind.extensions}

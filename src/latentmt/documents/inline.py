@@ -57,6 +57,14 @@ def text_of(parts: Iterable[Part]) -> str:
     return "".join(part for part in parts if isinstance(part, str))
 
 
+def shown(parts: Iterable[Part]) -> str:
+    """The text with the markup that a person can read."""
+    pieces = (part if isinstance(part, str) else part.payload for part in parts)
+    return "".join(
+        shown(one) if isinstance(one, list) else one if isinstance(one, str) else "" for one in pieces
+    )
+
+
 def has_words(parts: Iterable[Part]) -> bool:
     return any(map(str.isalpha, text_of(parts)))
 

@@ -2,20 +2,21 @@
 
 import html
 import re
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from latentmt.cancellation import checkpoint
 from latentmt.documents.editing import Edit, indent_at
 from latentmt.documents.inline import Tag, spelled
-from latentmt.documents.updating import Entry
+from latentmt.documents.outlines import Entry
 from latentmt.files import Charset, MalformedError
 from latentmt.text.passage import Markup, Part, Role
 
 MAX_DEPTH = 256
 MAX_ELEMENTS = 750_000
 CHARSET = Charset(r"""\A<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
+COMMENT = r"<!--[\s\S]*?-->"
 REFERENCE = r"&#?[\w.-]+;"
 
 _START_TAG = re.compile(r"""<(?>[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
@@ -181,19 +182,13 @@ def enclosed(element: Element, inner: list[Part]) -> list[Part]:
     ]
 
 
-def entries(
-    parent: Element, containers: Collection[str], key: Callable[[Element], Hashable]
-) -> dict[Hashable, Entry]:
-    """An outline of the parent's children, each with the comments on the lines just above it."""
-    found: dict[Hashable, Entry] = {}
+def child_entries(parent: Element) -> Iterator[tuple[Element, Entry]]:
+    """Each child's place, with the comments on the lines just above it."""
     position = parent.inner_start
     for child in parent.children:
-        entry = Entry(_comments_start(child, position), child.end, is_empty=not child.inner.strip())
-        if child.name in containers:
-            entry.entries = entries(child, containers, key)
-        found.setdefault((child.name, key(child)), entry)
+        start = _comments_start(child, position)
+        yield child, Entry(start, child.start, child.end, (child.inner_start, child.inner_end))
         position = child.end
-    return found
 
 
 def _comments_start(element: Element, earliest: int) -> int:

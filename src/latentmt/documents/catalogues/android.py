@@ -7,12 +7,12 @@ from functools import partial
 from latentmt.documents import xml_tree
 from latentmt.documents.catalogues.android_settings import ARRAYS, is_string, stored_values
 from latentmt.documents.catalogues.backslashes import ESCAPE, escaped, unescaped
-from latentmt.documents.catalogues.plurals import counts_by_category, takes_singular
+from latentmt.documents.catalogues.plural_keys import PLURALS_STYLE
 from latentmt.documents.catalogues.program_messages import Value, translate_values
 from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit, indent_at
 from latentmt.documents.inline import Tag, Written, spelled, text_of, written
-from latentmt.documents.updating import Outline
+from latentmt.documents.outlines import Entry, Key, Outline, root_of
 from latentmt.documents.xml_tree import REFERENCE, Element
 from latentmt.files import MalformedError
 from latentmt.text.passage import Markup, Part, Role
@@ -26,6 +26,8 @@ _REST_OF_LINE = re.compile(r"[ \t]*+(?:\r\n?|\n)")
 # The start tag of HTML that is written as text, for the program to parse.
 _HTML_TAG = r"(?:&lt;|<)[A-Za-z]++\s(?>[^<>&]++|&(?![lg]t;))*+(?:>|&gt;)"
 _SPACES = r"\s{2,}|[^\S ]"
+_ESCAPES = re.compile(f'({ESCAPE}|{REFERENCE}|"|{_SPACES})', re.ASCII)
+_NAMESPACES = {"xliff": "urn:oasis:names:tc:xliff:document:1.2", "tools": "http://schemas.android.com/tools"}
 
 
 def render(text: str, context: RenderContext) -> str:
@@ -34,22 +36,47 @@ def render(text: str, context: RenderContext) -> str:
     if (declared := root.attributes.get(_LOCALE)) and context.is_new(root.start):
         context.check_source(declared, root.row)
         edits.append(root.with_attributes({_LOCALE: context.target_language}))
+    elif not context.is_new(root.start) and (missing := _undeclared_namespaces(root)):
+        edits.append(root.with_attributes(missing))
     if _is_refused(root) or (context.path and context.path.name.lower().startswith("donottranslate")):
         return text
     return translate_values(text, _values(root, context), context, edits)
 
 
-def outline(text: str) -> Outline:
-    def key(element: Element) -> tuple[str | None, ...]:
-        return tuple(map(element.attributes.get, ("name", "product", "quantity")))
+class _AndroidOutline(Outline):
+    def plain(self, text: str) -> str:
+        text = re.sub(r"</?xliff:g\b[^<>]*>|<!\[CDATA\[|\]\]>", "", text)
+        return text_of(spelled(text, _ESCAPES, _meaning))
 
-    if not text.strip():
-        return Outline({})
-    root = _resources(text)
-    entries = xml_tree.entries(root, ["plurals"], key)
-    for refused in filter(_is_refused, root.children):
-        entries.pop((refused.name, key(refused)), None)
-    return Outline(entries, language=(root.attributes.get(_LOCALE, ""), root.row))
+
+def outline(text: str, language: str) -> Outline:
+    root, declared = root_of(text), ("", 0)
+    if text.strip():
+        resources = _resources(text)
+        _add_entries(root, resources)
+        declared = resources.attributes.get(_LOCALE, ""), resources.row
+    return _AndroidOutline(text, root, xml_tree.COMMENT, language=declared, has_plural_keys=True)
+
+
+def _add_entries(container: Entry, parent: Element) -> None:
+    for at, (element, entry) in enumerate(xml_tree.child_entries(parent)):
+        if parent.name == "resources" and (_is_refused(element) or "name" not in element.attributes):
+            continue
+        container.add(_name(element, at), entry)
+        entry.is_empty = not element.inner.strip()
+        if element.children and element.name in ("plurals", *ARRAYS):
+            entry.style = PLURALS_STYLE if element.name == "plurals" else ""
+            _add_entries(entry, element)
+        elif not entry.is_empty:
+            entry.text = element.inner
+
+
+def _name(element: Element, position: int) -> str:
+    attributes = element.attributes
+    if "name" not in attributes:
+        return attributes.get("quantity", str(position))
+    kind = "" if is_string(element) else attributes.get("type", element.name)
+    return "/".join(filter(None, [kind, attributes["name"], attributes.get("product")]))
 
 
 def _resources(text: str) -> Element:
@@ -60,6 +87,15 @@ def _resources(text: str) -> Element:
             f"this XML holds <{root.name}>, not Android's <resources>. Give it its format's ending.",
         )
     return root
+
+
+def _undeclared_namespaces(root: Element) -> dict[str, str]:
+    """An update may bring in the first entry that needs one."""
+    return {
+        f"xmlns:{prefix}": address
+        for prefix, address in _NAMESPACES.items()
+        if f"xmlns:{prefix}" not in root.attributes and re.search(rf"<{prefix}:|\s{prefix}:\w+=", root.inner)
+    }
 
 
 def _is_refused(element: Element) -> bool:
@@ -82,37 +118,19 @@ def _values(root: Element, context: RenderContext) -> Iterator[Value]:
         if child in settings:
             for item in filter(lambda item: context.is_new(item.start), child.children):
                 context.at(item.row).report_kept(item.inner, "this array of stored values")
-        elif child.name == "plurals":
-            yield from _plural_values(child, context)
-        elif child.name in ARRAYS:
-            yield from map(_value, filter(_is_message, child.children))
-        elif is_string(child) and _is_message(child):
-            yield _value(child)
+        elif child.name in ("plurals", *ARRAYS):
+            for at, item in enumerate(child.children):
+                if _is_message(item) and context.is_new(item.start):
+                    yield _value(item, (_name(child, 0), _name(item, at)))
+        elif is_string(child) and _is_message(child) and context.is_new(child.start):
+            yield _value(child, (_name(child, 0),))
 
 
 def _is_message(element: Element) -> bool:
     return not _is_refused(element) and not element.inner.lstrip().startswith(("@", "?"))
 
 
-def _plural_values(plurals: Element, context: RenderContext) -> Iterator[Value]:
-    items = {item.attributes.get("quantity"): item for item in filter(_is_message, plurals.children)}
-    counts, other = counts_by_category(context.target_language).get("one", [1]), items.get("other")
-    for quantity, item in items.items():
-        if quantity == "one" and other and not takes_singular(counts, item.inner, other.inner):
-            yield _in_place_of(item, other)
-        else:
-            yield _value(item)
-
-
-def _in_place_of(item: Element, other: Element) -> Value:
-    value, text = _value(other), other.document
-    before, after = text[other.inner_start : value.start], text[value.end : other.inner_end]
-    return Value(
-        item.inner_start, item.inner_end, value.parts, lambda parts: before + value.write(parts) + after
-    )
-
-
-def _value(element: Element) -> Value:
+def _value(element: Element, key: Key) -> Value:
     cdata = xml_tree.only_cdata(element)
     start, end = cdata or (element.inner_start, element.inner_end)
     # Quotes around it all keep its white space.
@@ -154,7 +172,7 @@ def _value(element: Element) -> Value:
         if cdata or quoted
         else xml_tree.content(element, of_text, of_child)
     )
-    return Value(start, end, parts, write)
+    return Value(start, end, parts, write, key=key)
 
 
 def _meaning(special: str, quote: str = "") -> str | Markup:

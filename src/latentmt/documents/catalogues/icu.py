@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from math import prod
 
+from latentmt.documents.catalogues.plurals import CATEGORIES, counts_by_category, number_of, source_categories
 from latentmt.documents.context import joined
-from latentmt.documents.inline import Kept, is_unchanged, text_of, unpacked
+from latentmt.documents.inline import Kept, Tag, is_unchanged, shown, text_of, unpacked
 from latentmt.text.passage import Markup, Part, Role
 
 MAX_SENTENCES = 64  # that one sentence may be multiplied into
@@ -40,23 +41,78 @@ class _Choice:
     branches: list[tuple[str, list["_Node"]]]  # each with its keyword and opening brace
     tail: str = "}"
 
+    @property
+    def is_ordinal(self) -> bool:
+        return re.search(r",\s*selectordinal\s*,", self.head) is not None
+
 
 _Node = Part | _Choice
-_Translate = Callable[[list[Part]], list[Part]]
+_Translate = Callable[[list[Part], str], list[Part]]  # with a number for its count
 
 
 def has_branches(parts: list[Part]) -> bool:
     return bool(_CHOICE.search(text_of(parts)))
 
 
-def translate_branches(parts: list[Part], translate: _Translate, repeats_markup: bool) -> list[Part]:
+def translate_branches(
+    parts: list[Part], translate: _Translate, repeats_markup: bool, language: str
+) -> list[Part]:
     parser = _Parser(parts)
-    nodes = parser.message(None, 0)
-    if parser.position < len(parser.text):
-        raise MessageError("its ICU syntax has a stray }")
-    writer = _Writer(translate, repeats_markup, doubles_apostrophes="''" in parser.text)
+    nodes = parser.whole()
+    writer = _Writer(translate, repeats_markup, language, doubles_apostrophes="''" in parser.text)
+    for choice in parser.choices:
+        writer.has_changed |= _take_categories(choice, language, repeats_markup)
     translation = unpacked(writer.message(nodes, None))
     return translation if writer.has_changed else parts
+
+
+def without_branches(message: str) -> str:
+    """The words of all branches, with a plain placeholder for each choice."""
+
+    def flat(nodes: list[_Node]) -> Iterator[str]:
+        for node in nodes:
+            if isinstance(node, _Choice):
+                yield f"{{{node.variable}}}"
+                yield from (text for _, branch in node.branches for text in flat(branch))
+            else:
+                yield shown([node])
+
+    return " ".join(flat(_Parser([message]).whole()))
+
+
+def _take_categories(choice: _Choice, language: str, repeats_markup: bool) -> bool:
+    """Give a plural the language's categories, and say whether that has changed it."""
+    branches = {_keyword(typed): (typed, nodes) for typed, nodes in choice.branches}
+    if not choice.is_plural or "other" not in branches:
+        return False
+    # In ICU only =0 stands for nought. A singular shows its count if it has all that the plural has.
+    forms = {name: _placeholders(nodes) for name, (_, nodes) in branches.items() if name in ("one", "other")}
+    gap = branches["other"][0].partition("other")[0] or " "
+    exact = {int(name[1:]) for name in branches if name[0] == "=" and name[1:].isdecimal()}
+    taken = [branch for name, branch in branches.items() if name not in CATEGORIES]
+    for name, source in source_categories(forms, language, choice.is_ordinal, exact).items():
+        typed, nodes = branches[source]
+        counts = counts_by_category(language, choice.is_ordinal)[name]
+        if name not in branches and (counts == [1] or (counts and exact.issuperset(counts))):
+            continue  # the source has no better words for these counts
+        if name != source and not repeats_markup and any(isinstance(node, Tag) for node in nodes):
+            taken += [branches[name]] if name in branches else []  # XLIFF wants each id once
+        else:
+            taken.append(
+                (branches[name][0] if name in branches else f"{gap}{name}{typed.partition(source)[2]}", nodes)
+            )
+    if dict(taken) == dict(choice.branches):
+        return False
+    choice.branches = taken
+    return True
+
+
+def _keyword(typed: str) -> str:
+    return typed.removesuffix("{").strip()
+
+
+def _placeholders(nodes: list[_Node]) -> str:
+    return "{n}" * any(isinstance(node, Markup) and node.role is Role.NUMBER for node in nodes)
 
 
 class _Parser:
@@ -64,6 +120,13 @@ class _Parser:
         self._atoms = [atom for part in parts for atom in (part if isinstance(part, str) else [part])]
         self.text = "".join(atom if isinstance(atom, str) else "\ufffc" for atom in self._atoms)
         self.position = 0
+        self.choices: list[_Choice] = []
+
+    def whole(self) -> list[_Node]:
+        nodes = self.message(None, 0)
+        if self.position < len(self.text):
+            raise MessageError("its ICU syntax has a stray }")
+        return nodes
 
     def message(self, plural: _Choice | None, depth: int) -> list[_Node]:
         """Read up to the brace that ends the branch."""
@@ -91,6 +154,7 @@ class _Parser:
         if depth > MAX_DEPTH:
             raise MessageError(f"its ICU branches are nested over {MAX_DEPTH} deep")
         choice = _Choice(head[1], head[2] != "select", bool(head[3]), head[0], [])
+        self.choices.append(choice)
         self.position = head.end()
         while keyword := _BRANCH.match(self.text, self.position):
             self.position = keyword.end()
@@ -110,8 +174,10 @@ class _Parser:
 class _Writer:
     translate: _Translate
     repeats_markup: bool
+    language: str
     doubles_apostrophes: bool
     has_changed: bool = False
+    numbers: dict[_Choice | None, str] = field(default_factory=dict)  # that select the branches at hand
 
     def message(self, nodes: list[_Node], plural: _Choice | None) -> list[Part]:
         return [part for sentence in _sentences(nodes) for part in self._sentence(sentence, plural)]
@@ -146,7 +212,12 @@ class _Writer:
         self, choice: _Choice, before: list[_Node], after: list[_Node], plural: _Choice | None
     ) -> list[Part]:
         inner = choice if choice.is_plural else None
-        branches = [self.message([*before, *nodes, *after], inner) for _, nodes in choice.branches]
+        branches = []
+        for typed, nodes in choice.branches:
+            name = _keyword(typed)
+            number = name[1:] if name[1:].isdecimal() else number_of(name, self.language, choice.is_ordinal)
+            self.numbers[choice] = "" if choice.has_offset else number
+            branches.append(self.message([*before, *nodes, *after], inner))
         shared = _up_to_outer_count(branches, choice)
         parts: list[Part] = [*branches[0][:shared], choice.head]
         for (keyword, _), branch in zip(choice.branches, branches, strict=True):
@@ -154,7 +225,8 @@ class _Writer:
         return [*parts, choice.tail]
 
     def _whole(self, sentence: list[Part], plural: _Choice | None) -> list[Part]:
-        translation = self.translate(sentence)
+        counts = [part for part in sentence if isinstance(part, _Count)]
+        translation = self.translate(sentence, self.numbers.get(counts[0].choice if counts else plural, ""))
         self.has_changed |= not is_unchanged(unpacked(translation), unpacked(sentence))
         return [self._quoted(part, plural) if isinstance(part, str) else part for part in joined(translation)]
 

@@ -1,82 +1,74 @@
 """PO and POT catalogues: empty entries are filled and marked fuzzy, and every other row is copied."""
 
+from dataclasses import replace
 from functools import partial
 
-from latentmt.documents import updating
+from latentmt.documents.catalogues import po_outline
 from latentmt.documents.catalogues.icu import MessageError
-from latentmt.documents.catalogues.plurals import takes_singular
+from latentmt.documents.catalogues.plurals import number_among, takes_singular
 from latentmt.documents.catalogues.po_header import counts_by_form, updated_header, write_header
+from latentmt.documents.catalogues.po_outline import OUR_COMMENT, checked_entries, mark_fuzzy, name_of
 from latentmt.documents.catalogues.program_messages import translate_message
 from latentmt.documents.context import RenderContext, note
 from latentmt.documents.editing import Lines
 from latentmt.documents.inline import text_of
-from latentmt.files import MalformedError
+from latentmt.documents.outlines import key_name
 from latentmt.formats import po_entries
-from latentmt.formats.po_entries import Entry, header_field, read_entries, written
+from latentmt.formats.po_entries import Entry, header_field, written
 
 CHARSET = po_entries.CHARSET
+outline, revived = po_outline.outline, po_outline.revived
 
-_COMMENT = "# latentmt: "
 _PRINTF_LANGUAGES = ("c", "objc", "python", "php", "perl", "javascript", "ruby", "java-printf", "sh-printf")
 _PRINTF_FLAGS = {f"{name}-format" for name in _PRINTF_LANGUAGES}
 
 
 def render(text: str, context: RenderContext) -> str:
     lines = Lines(text)
-    entries = _entries(lines)
+    entries = checked_entries(lines)
     for entry in filter(lambda entry: entry.is_header, entries):
         declared = header_field(entry.strings.get("msgstr", ""), "X-Source-Language")
         context.check_source(declared, entry.translation_rows.start)
     header, rule = updated_header(entries, context)
     for entry in entries:
         if entry.is_empty and entry.strings["msgid"]:
-            _fill(lines, entry, _sources(entry, rule), context.at(entry.rows["msgid"].start))
+            _fill(
+                lines,
+                entry,
+                _sources(entry, rule),
+                context.at(entry.rows["msgid"].start, key_name((name_of(entry),))),
+            )
     write_header(lines, entries, header)
     return lines.joined()
 
 
-def outline(text: str) -> updating.Outline:
-    lines = Lines(text)
-
-    def place(entry: Entry) -> updating.Entry:
-        last = entry.translation_rows[-1]
-        return updating.Entry(lines.starts[entry.comments_row], lines.starts[last] + len(lines.rows[last]))
-
-    return updating.Outline({entry.key: place(entry) for entry in _entries(lines)}, separator="\n")
-
-
-def _entries(lines: Lines) -> list[Entry]:
-    entries: dict[object, Entry] = {}
-    for entry in read_entries(lines.rows):
-        if entries.setdefault(entry.key, entry) is not entry:
-            raise MalformedError(
-                entry.rows["msgid"].start, "this msgid is repeated. Merge them with msguniq."
-            )
-    return list(entries.values())
-
-
-def _sources(entry: Entry, rule: str) -> dict[str, str]:
-    """The text to translate for each msgstr."""
+def _sources(entry: Entry, rule: str) -> dict[str, tuple[str, str]]:
+    """The text to translate for each msgstr, and a number that selects it."""
     singular, plural = entry.strings["msgid"], entry.strings.get("msgid_plural")
     if plural is None:
-        return {"msgstr": singular}
+        return {"msgstr": (singular, "")}
     forms = counts_by_form(rule, entry.rows["msgid_plural"].start)
     return {
-        f"msgstr[{form}]": singular if takes_singular(counts, singular, plural) else plural
+        f"msgstr[{form}]": (
+            singular if takes_singular(counts, singular, plural) else plural,
+            number_among(counts),
+        )
         for form, counts in enumerate(forms)
     }
 
 
-def _fill(lines: Lines, entry: Entry, sources: dict[str, str], context: RenderContext) -> None:
+def _fill(lines: Lines, entry: Entry, sources: dict[str, tuple[str, str]], context: RenderContext) -> None:
     translate = partial(
         translate_message,
-        context=context,
         is_printf=bool(_PRINTF_FLAGS.intersection(entry.flags)),
         is_message_format="java-format" in entry.flags,
     )
 
     def translated() -> list[str]:
-        return [written(keyword, text_of(translate([source]))) for keyword, source in sources.items()]
+        return [
+            written(keyword, text_of(translate([source], replace(context, number=number))))
+            for keyword, (source, number) in sources.items()
+        ]
 
     try:
         filled = context.entry(translated)
@@ -88,14 +80,10 @@ def _fill(lines: Lines, entry: Entry, sources: dict[str, str], context: RenderCo
         return
     fields, verdict = filled
     lines.replace(entry.translation_rows, "\n".join(fields))
-    if entry.flags_row is None:
-        lines.insert_before(entry.first_row, "#, fuzzy")
-    elif "fuzzy" not in entry.flags:
-        row = entry.flags_row
-        lines.replace(range(row, row + 1), lines.rows[row].replace("#,", "#, fuzzy,", 1))
+    mark_fuzzy(lines, entry)
     if verdict:
         row = entry.comments_row
-        if lines.rows[row].startswith(_COMMENT):  # on a translation that someone has since emptied
-            lines.replace(range(row, row + 1), _COMMENT + note(verdict))
+        if lines.rows[row].startswith(OUR_COMMENT):  # on a translation that someone has since emptied
+            lines.replace(range(row, row + 1), OUR_COMMENT + note(verdict))
         else:
-            lines.insert_before(row, _COMMENT + note(verdict))
+            lines.insert_before(row, OUR_COMMENT + note(verdict))

@@ -11,16 +11,15 @@ from latentmt.text.languages import locale_of
 _SECTIONS = ("date", "time", "number", "i18n")
 
 
-def is_setting(scalar: Scalar) -> bool:
+def is_setting(keys: tuple[str, ...]) -> bool:
     """Its first key is the language. A section that is only a string is a label: `date: Date`."""
-    return len(scalar.keys) > 2 and scalar.keys[1] in _SECTIONS
+    return len(keys) > 2 and keys[1] in _SECTIONS
 
 
 def localised_settings(text: str, settings: Iterable[Scalar], context: RenderContext) -> Iterator[Edit]:
     """Name the days and months in the target language, and report each section in which more stays."""
     calendar, reported = _calendar_names(context.target_language), set()
-    new = (scalar for scalar in settings if context.is_new(scalar.node.start_mark.index))
-    for (_, section, *keys), group in groupby(new, lambda scalar: scalar.keys):
+    for (_, section, *keys), group in groupby(settings, lambda scalar: scalar.keys):
         scalars, names = list(group), calendar.get(keys[-1], [])
         if len(scalars) == len(names):
             for scalar, name in zip(scalars, names, strict=True):
@@ -29,7 +28,8 @@ def localised_settings(text: str, settings: Iterable[Scalar], context: RenderCon
         elif section not in reported:
             reported.add(section)
             context.at(scalars[0].node.start_mark.line).warn(
-                f"the {section} settings are not translated. Set them for {context.target_language}."
+                f"the {section} settings are not translated. Set them for {context.target_language}.",
+                scalars[0].node.value,
             )
 
 

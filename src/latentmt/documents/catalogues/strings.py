@@ -8,17 +8,18 @@ from latentmt.documents.catalogues.backslashes import ESCAPE, escaped, unescaped
 from latentmt.documents.catalogues.program_messages import Value, translate_values
 from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import row_at
-from latentmt.documents.inline import Written, spelled, written
-from latentmt.documents.updating import Entry, Outline
+from latentmt.documents.inline import Written, spelled, text_of, written
+from latentmt.documents.outlines import Entry, Outline, root_of
 from latentmt.files import MalformedError
 from latentmt.text.passage import Part
 
-_GAP = r"(?>\s++|//[^\r\n]*+|/\*[\s\S]*?\*/)*+"
+_COMMENT = r"//[^\r\n]*+|/\*[\s\S]*?\*/"
+_GAP = rf"(?>\s++|{_COMMENT})*+"
 _QUOTED = r'(?>[^"\\]++|\\[\s\S])*+'
 _BARE = r"[\w$./:-]++"
 _ENTRY = re.compile(
     rf"""\s*+ (?P<comments>{_GAP}) (?P<key> "{_QUOTED}" | {_BARE} ) {_GAP}
-    (?: = {_GAP} (?: "(?P<value>{_QUOTED})" | {_BARE} ) {_GAP} )? ; (?: [ \t]*+ //[^\r\n]*+ )?""",
+    (?: = {_GAP} (?: "(?P<value>{_QUOTED})" | {_BARE} ) {_GAP} )? ; (?P<remark> [ \t]*+ //[^\r\n]*+ )?""",
     re.VERBOSE,
 )
 _SHORT_ESCAPE = r"\\[0-7]{1,2}|\\U[0-9a-fA-F]{1,3}(?![0-9a-fA-F])"
@@ -33,22 +34,32 @@ _NEXTSTEP = (
 
 def render(text: str, context: RenderContext) -> str:
     values = (
-        Value(*entry.span("value"), spelled(entry["value"], _ESCAPES, _meaning), _written)
+        Value(*entry.span("value"), spelled(entry["value"], _ESCAPES, _meaning), _written, key=(_key(entry),))
         for entry in _entries(text)
-        if entry["value"]
+        if entry["value"] and context.is_new(entry.start("value"))
     )
     return translate_values(text, values, context)
 
 
-def outline(text: str) -> Outline:
-    return Outline(
-        {
-            entry["key"].strip('"'): Entry(
-                entry.start("comments"), entry.end(), is_empty=entry["value"] == ""
-            )
-            for entry in _entries(text)
-        }
-    )
+def outline(text: str, language: str) -> Outline:
+    root = root_of(text)
+    for found in _entries(text):
+        raw, head, end = found["value"], found.start("key"), found.end()
+        entry = Entry(found.start("comments"), head, end, found.span("value"), notes=found["remark"] or "")
+        entry.is_message, entry.is_empty = raw is not None, raw == ""
+        entry.text = (
+            text[head:end]
+            if raw is None
+            else text_of(spelled(raw, _ESCAPES, _meaning))
+            if "\\" in raw
+            else raw
+        )
+        root.add(_key(found), entry)
+    return Outline(text, root, _COMMENT, lambda message: _written([message]))
+
+
+def _key(entry: re.Match[str]) -> str:
+    return entry["key"].removeprefix('"').removesuffix('"')
 
 
 def _meaning(escape: str) -> str:

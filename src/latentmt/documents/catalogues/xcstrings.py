@@ -3,17 +3,18 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from latentmt.documents.catalogues import json as json_format
 from latentmt.documents.catalogues.icu import MessageError
-from latentmt.documents.catalogues.plurals import counts_by_category, takes_singular
+from latentmt.documents.catalogues.plurals import number_of, source_categories
 from latentmt.documents.catalogues.program_messages import translate_message
 from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit, Lines, edited, indent_at
 from latentmt.documents.inline import Kept, text_of, unpacked
-from latentmt.documents.updating import Outline
+from latentmt.documents.outlines import FORM_SEPARATOR, Entry, Outline
 from latentmt.files import MalformedError
 from latentmt.text.passage import Part, Role
 
@@ -24,27 +25,70 @@ _KEY = re.compile(r'"(?>[^"\\]++|\\.)*+"(\s*+:\s*+)')
 _NOT_A_CATALOGUE = "this is not laid out as a string catalogue. Save it again from Xcode."
 
 
-def outline(text: str) -> Outline:
-    return json_format.outline(text)
+@dataclass
+class _CatalogueOutline(Outline):
+    """An entry is a string with all its languages, of which its text is one."""
+
+    target: str = ""
+
+    def plain(self, text: str) -> str:
+        is_localization = text.startswith(('{"string', '{"substitutions', '{"variations'))
+        return FORM_SEPARATOR.join(_texts(json.loads(text))) if is_localization else text
+
+    def untranslated(self, entry: Entry, earlier: Entry | None) -> str:
+        return self.translated(entry, earlier, "", False) if earlier else self.text[entry.head : entry.end]
+
+    def translated(self, entry: Entry, earlier: Entry | None, text: str, is_unreviewed: bool) -> str:
+        string = json_format.parsed(self.text[slice(*entry.value)])
+        others = json.loads(earlier.notes) if earlier and earlier.notes else {}
+        localizations = others | string.get("localizations", {}) | {self.target: text and json.loads(text)}
+        string = _with(string, "localizations", dict(sorted(one for one in localizations.items() if one[1])))
+        edit = _replacing(self.text, entry.head, entry.end, string)
+        return self.text[entry.head : edit.start] + edit.text
+
+
+def outline(text: str, language: str) -> Outline:
+    root, target = json_format.outline(text, language).root, language.replace("_", "-")
+    catalogue = _node(json_format.parsed(text), 0) if text.strip() else {}
+    source_language = catalogue.get("sourceLanguage", "")
+    for name, entry in root.entries.items():
+        entry.is_header = name != "strings"
+    for key, string in _node(catalogue.get("strings", {}), 0).items():
+        entry = root.entries["strings"].entries[key]
+        others = dict(_node(_node(string, 0).get("localizations", {}), 0))
+        source, own = (
+            others.pop(source_language, None) or {"stringUnit": {"value": key}},
+            others.pop(target, None),
+        )
+        entry.entries, entry.style, entry.is_message, entry.is_header = {}, "", True, False
+        entry.source = FORM_SEPARATOR.join(_texts(source))
+        entry.text = json.dumps(own, ensure_ascii=False, sort_keys=True) if any(_texts(own)) else ""
+        entry.is_empty = not entry.text and any(_texts(source)) and string.get("shouldTranslate") is not False
+        entry.notes = json.dumps(others, ensure_ascii=False) if others else ""
+    return _CatalogueOutline(text, root, json_format.COMMENT, target=target)
 
 
 def render(text: str, context: RenderContext) -> str:
-    catalogue = _node(json_format.parsed(text or "[]"), context)
-    language, places, lines = catalogue.get("sourceLanguage"), outline(text).entries, Lines(text)
+    catalogue = _node(json_format.parsed(text or "[]"), context.row)
+    language, places, lines = (
+        catalogue.get("sourceLanguage"),
+        json_format.outline(text, "").root.entries,
+        Lines(text),
+    )
     if not isinstance(language, str):
         raise MalformedError(0, _NOT_A_CATALOGUE)
     context.check_source(language, lines.row_at(places["sourceLanguage"].start))
     edits = []
-    for key, string in _node(catalogue.get("strings"), context).items():
+    for key, string in _node(catalogue.get("strings"), context.row).items():
         place = places["strings"].entries[key]
-        own_context = context.at(lines.row_at(place.start))
-        if filled := _filled(key, _node(string, own_context), language, own_context):
+        own_context = context.at(lines.row_at(place.start), key)
+        if filled := _filled(key, _node(string, own_context.row), language, own_context):
             edits.append(_replacing(text, place.start, place.end, filled))
     return edited(text, edits)
 
 
 def _filled(key: str, string: _Node, language: str, context: RenderContext) -> _Node | None:
-    localizations = _node(string.get("localizations", {}), context)
+    localizations = _node(string.get("localizations", {}), context.row)
     target = context.target_language.replace("_", "-")
     if string.get("shouldTranslate") is False or any(_texts(localizations.get(target))):
         return None
@@ -52,7 +96,7 @@ def _filled(key: str, string: _Node, language: str, context: RenderContext) -> _
     if not any(_texts(source)):
         return None
     try:
-        entry = context.entry(partial(_translated, _node(source, context), context))
+        entry = context.entry(partial(_translated, _node(source, context.row), context))
     except MessageError as error:
         context.warn(f"this string is not translated, because {error}.")
         return None
@@ -61,7 +105,7 @@ def _filled(key: str, string: _Node, language: str, context: RenderContext) -> _
 
 def _translated(source: _Node, context: RenderContext, substitutions: _Node | None = None) -> _Node:
     """A localization, or anything within one: variations by device and number, and substitutions."""
-    substitutions = _node(source.get("substitutions", substitutions or {}), context)
+    substitutions = _node(source.get("substitutions", substitutions or {}), context.row)
     translation: _Node = {}
     for name, value in source.items():
         if name == "state":
@@ -70,25 +114,25 @@ def _translated(source: _Node, context: RenderContext, substitutions: _Node | No
             translation |= {"state": "needs_review", name: _message(value, substitutions, context)}
         elif name == "values" and isinstance(value, list):
             translation |= {"state": "needs_review", name: [_message(str(one), {}, context) for one in value]}
+        elif name == "plural" and isinstance(value, dict) and "other" in value:
+            translation[name] = _forms(value, context, substitutions)
         elif isinstance(value, dict):
-            is_plural = name == "plural" and "other" in value
-            translation[name] = _translated(
-                _forms(value, context) if is_plural else value, context, substitutions
-            )
+            translation[name] = _translated(value, context, substitutions)
         else:
             translation[name] = value
     return translation
 
 
-def _forms(plural: _Node, context: RenderContext) -> _Node:
-    """The source for each of the target's categories. Apple offers `zero` in every language."""
-    forms = {}
-    singular, other = (" ".join(_texts(plural.get(name))) for name in ("one", "other"))
-    for name, counts in counts_by_category(context.target_language).items():
-        forms[name] = plural["one" if singular and takes_singular(counts, singular, other) else "other"]
-    if "zero" in plural and counts_by_category(context.target_language).get("zero", [0]) == [0]:
-        forms["zero"] = plural["zero"]
-    return forms
+def _forms(plural: _Node, context: RenderContext, substitutions: _Node) -> _Node:
+    language, texts = context.target_language, {name: " ".join(_texts(form)) for name, form in plural.items()}
+    return {
+        name: _translated(
+            _node(plural[source], context.row),
+            replace(context, number=number_of(name, language)),
+            substitutions,
+        )
+        for name, source in sorted(source_categories(texts, language).items())
+    }
 
 
 def _message(text: str, substitutions: _Node, context: RenderContext) -> str:
@@ -98,7 +142,7 @@ def _message(text: str, substitutions: _Node, context: RenderContext) -> str:
         for index, piece in enumerate(pieces)
     ]
     translation = text_of(unpacked(translate_message(parts, context, is_printf=True if pieces[1:] else None)))
-    is_numbered = all("argNum" in _node(one, context) for one in substitutions.values())
+    is_numbered = all("argNum" in _node(one, context.row) for one in substitutions.values())
     if not is_numbered and _SUBSTITUTION.findall(translation) != pieces[1::2]:
         raise MessageError("its translation had the substitutions in another order")
     return translation
@@ -114,9 +158,9 @@ def _texts(node: object) -> Iterator[str]:
             yield from _texts(value)
 
 
-def _node(value: object, context: RenderContext) -> _Node:
+def _node(value: object, row: int) -> _Node:
     if not isinstance(value, dict):
-        raise MalformedError(context.row, _NOT_A_CATALOGUE)
+        raise MalformedError(row, _NOT_A_CATALOGUE)
     return value
 
 

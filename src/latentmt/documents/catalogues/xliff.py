@@ -3,15 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from latentmt.documents import xml_tree
 from latentmt.documents.catalogues.icu import MessageError
 from latentmt.documents.catalogues.program_messages import translate_message
 from latentmt.documents.context import RenderContext, note
-from latentmt.documents.editing import Edit, edited, indent_at
+from latentmt.documents.editing import LINE_END, Edit, edited, indent_at
 from latentmt.documents.inline import Tag, Written, is_unchanged, spelled, text_of, written
-from latentmt.documents.updating import Outline
+from latentmt.documents.outlines import FORM_SEPARATOR, Entry, Outline, root_of
 from latentmt.documents.xml_tree import Element
 from latentmt.files import MalformedError
 from latentmt.formats.xliff_pairs import REVIEW_STATE, REVIEW_SUBSTATE, UNTRANSLATED_STATES
@@ -60,17 +61,73 @@ def render(text: str, context: RenderContext) -> str:
             edits.append(holder.with_attributes({attribute: context.target_language}))
         verdicts: dict[Element, list[Verdict]] = defaultdict(list)
         edits += [
-            edit for one in empty for edit in _filled(one, context.at(one.element.row), verdicts[one.unit])
+            edit
+            for one in empty
+            for edit in _filled(
+                one, context.at(one.element.row, one.unit.attributes.get("id", "?")), verdicts[one.unit]
+            )
         ]
         edits += [_noted(unit, weakest(own)) for unit, own in verdicts.items() if own]
     return edited(text, edits)
 
 
-def outline(text: str) -> Outline:
-    def key(element: Element) -> str | None:
-        return element.attributes.get("id") or element.attributes.get("original")
+@dataclass
+class _XliffOutline(Outline):
+    target_language: str = ""
 
-    return Outline(xml_tree.entries(_root(text), _CONTAINERS, key) if text.strip() else {})
+    def translated(self, entry: Entry, earlier: Entry | None, text: str, is_unreviewed: bool) -> str:
+        unit = xml_tree.parse(f"<unit>{self.text[entry.head : entry.end]}</unit>").children[0]
+        pairs = zip(_segments(unit, {}), text.split(FORM_SEPARATOR), strict=False)
+        edits = [
+            edit
+            for segment, target in pairs
+            for edit in _with_target(segment.element, target, self.target_language, is_unreviewed)
+        ]
+        return edited(unit.document, edits).removeprefix("<unit>").removesuffix("</unit>")
+
+
+def outline(text: str, language: str) -> Outline:
+    root, declared = root_of(text), ("", 0)
+    if text.strip():
+        document = _root(text)
+        _add_entries(root, document, document.attributes)
+        holder = document if "srcLang" in document.attributes else document.find("file") or document
+        if any(entry.text and not entry.is_empty for _, entry in root.leaves()):
+            labels = holder.attributes
+            target = labels.get("trgLang") or labels.get("target-language", "")
+            declared = target, holder.row
+    return _XliffOutline(text, root, xml_tree.COMMENT, written_language=declared, target_language=language)
+
+
+def _add_entries(container: Entry, parent: Element, inherited: dict[str, str]) -> None:
+    for element, entry in xml_tree.child_entries(parent):
+        name = element.attributes.get("id") or element.attributes.get("original") or ""
+        if element.name in _CONTAINERS:
+            container.add(name, entry)
+            _add_entries(entry, element, inherited | element.attributes)
+            entry.is_message, entry.is_empty = False, not entry.entries
+        elif element.name in ("trans-unit", "unit"):
+            container.add(name, entry)
+            _describe(entry, element, [one.element for one in _segments(element, inherited)])
+
+
+def _describe(entry: Entry, unit: Element, segments: list[Element]) -> None:
+    targets = [segment.find("target") for segment in segments]
+    sources = [LINE_END.sub("\n", (one.find("source") or _source(one)).inner) for one in segments]
+    entry.source = FORM_SEPARATOR.join(_WRAP.sub(" ", source) for source in sources) if segments else unit.raw
+    entry.text = FORM_SEPARATOR.join(one.inner if one else "" for one in targets) if any(targets) else ""
+    entry.is_empty = any(_is_empty(one) and _source(one).inner.strip() for one in segments)
+    entry.is_unreviewed = any(
+        target
+        and (
+            target.attributes.get("state") == REVIEW_STATE
+            or one.attributes.get("subState") == REVIEW_SUBSTATE
+        )
+        and one.attributes.get("state", "translated") == "translated"
+        for one, target in zip(segments, targets, strict=True)
+    )
+    notes = [one for one in (unit.find("notes") or unit).children if one.name in ("note", "alt-trans")]
+    entry.notes = "\n".join(one.raw for one in notes if "latentmt" not in one.attributes.values())
 
 
 def _root(text: str) -> Element:
@@ -108,7 +165,7 @@ def _is_empty(segment: Element) -> bool:
 
 def _filled(empty: _Segment, context: RenderContext, verdicts: list[Verdict]) -> Iterator[Edit]:
     segment = empty.element
-    source, target = _source(segment), segment.find("target")
+    source = _source(segment)
     if not source.inner.strip():
         return
     try:
@@ -120,18 +177,21 @@ def _filled(empty: _Segment, context: RenderContext, verdicts: list[Verdict]) ->
         return
     translation, verdict = entry
     verdicts += filter(None, [verdict])
+    yield from _with_target(segment, translation, context.target_language, is_unreviewed=True)
+
+
+def _with_target(segment: Element, translation: str, language: str, is_unreviewed: bool) -> Iterator[Edit]:
+    source, target = _source(segment), segment.find("target")
     tag = source.tag.removesuffix(source.name) + "target"
-    attributes = {}
+    attributes, state = {}, {"state": "translated"}
     if segment.name == "segment":
-        yield segment.with_attributes({"state": "translated", "subState": REVIEW_SUBSTATE})
+        yield segment.with_attributes(state | {"subState": REVIEW_SUBSTATE} if is_unreviewed else state)
     else:
-        attributes = {"state": REVIEW_STATE, "state-qualifier": "mt-suggestion"}
+        attributes = {"state": REVIEW_STATE, "state-qualifier": "mt-suggestion"} if is_unreviewed else state
     if space := source.attributes.get("xml:space"):
         attributes["xml:space"] = space
-    if target and not same_language(
-        target.attributes.get("xml:lang", context.target_language), context.target_language
-    ):
-        attributes["xml:lang"] = context.target_language
+    if target and not same_language(target.attributes.get("xml:lang", language), language):
+        attributes["xml:lang"] = language
     start_tag = re.sub(r"\s*/>$", ">", target.start_tag) if target else f"<{tag}>"
     filled = f"{xml_tree.with_attributes(start_tag, attributes)}{translation}</{tag}>"
     if target:

@@ -6,9 +6,8 @@ import yaml
 
 from latentmt.documents.catalogues import rails
 from latentmt.documents.catalogues.program_messages import Value, translate_values
+from latentmt.documents.catalogues.yaml_outline import outline_of
 from latentmt.documents.catalogues.yaml_scalars import (
-    after,
-    end_of,
     is_string,
     parse_documents,
     strings,
@@ -16,11 +15,10 @@ from latentmt.documents.catalogues.yaml_scalars import (
 )
 from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit
-from latentmt.documents.updating import Entry, Outline
+from latentmt.documents.outlines import Outline
 from latentmt.files import MalformedError
 from latentmt.text.languages import is_known_language, same_language
 
-_REST_OF_LINE = re.compile(r"[ \t]*(?:#[^\r\n]*)?")
 _LOCALE = re.compile(r"[a-z]{2,3}(?:[-_]\w+)*")
 
 
@@ -28,13 +26,19 @@ def render(text: str, context: RenderContext) -> str:
     values: list[Value] = []
     edits: list[Edit] = []
     for document in parse_documents(text):
-        key, scalars = _locale_key(document), list(strings(document))
-        values += [value_of(text, scalar) for scalar in scalars if not (key and rails.is_setting(scalar))]
+        key = _locale_key(document)
+        scalars = [scalar for scalar in strings(document) if context.is_new(scalar.node.start_mark.index)]
+        values += [
+            value_of(text, scalar)._replace(key=scalar.keys[bool(key) :])
+            for scalar in scalars
+            if not (key and rails.is_setting(scalar.keys))
+        ]
         if not key:
             continue
-        edits += rails.localised_settings(text, filter(rails.is_setting, scalars), context)
+        edits += rails.localised_settings(
+            text, [one for one in scalars if rails.is_setting(one.keys)], context
+        )
         if not context.is_new(key.start_mark.index):
-            context.check_language(key.value, key.start_mark.line)
             continue
         context.check_source(*_declared_language(key))
         if same_language(key.value, context.source_language):
@@ -46,15 +50,15 @@ def render(text: str, context: RenderContext) -> str:
     return translate_values(text, values, context, edits)
 
 
-def outline(text: str) -> Outline:
+def outline(text: str, language: str) -> Outline:
     documents = parse_documents(text)
-    if not documents:
-        return Outline({})
-    key = _locale_key(documents[0])
-    root = documents[0].value[0][1] if key else documents[0]
-    if len(documents) > 1 or not (_is_block_mapping(root) or not root.value):
-        raise MalformedError(0, "only one YAML mapping in block style can be updated. Leave out --update.")
-    return Outline(_entry(text, 0, root).entries, language=_declared_language(key))
+    if len(documents) > 1:
+        raise MalformedError(0, "a file of several YAML documents cannot be updated. Split it.")
+    key = _locale_key(documents[0]) if documents else None
+    if key and not _declared_language(key)[0] and not same_language(key.value, language):
+        key = None
+    root = documents[0].value[0][1] if key else next(iter(documents), None)
+    return outline_of(text, root, _declared_language(key), is_rails=key is not None)
 
 
 def _locale_key(document: yaml.Node) -> yaml.ScalarNode | None:
@@ -72,16 +76,3 @@ def _locale_key(document: yaml.Node) -> yaml.ScalarNode | None:
 def _declared_language(key: yaml.ScalarNode | None) -> tuple[str, int]:
     """A code of three letters is more likely a word: nav, cat."""
     return (key.value, key.start_mark.line) if key and not key.value[2:3].isalpha() else ("", 0)
-
-
-def _entry(text: str, start: int, node: yaml.Node) -> Entry:
-    entry = Entry(start, after(_REST_OF_LINE, text, end_of(text, node)), is_empty=not node.value)
-    if _is_block_mapping(node):
-        entry.entries = {
-            str(key.value): _entry(text, key.start_mark.index, value) for key, value in node.value
-        }
-    return entry
-
-
-def _is_block_mapping(node: yaml.Node) -> bool:
-    return isinstance(node, yaml.MappingNode) and not node.flow_style

@@ -15,7 +15,7 @@ from latentmt.documents.inline import text_of
 from latentmt.files import MalformedError
 from latentmt.text.passage import Part
 
-_STRING_TAG = "tag:yaml.org,2002:str"
+STRING_TAG = "tag:yaml.org,2002:str"
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#[^\r\n]*\s+)*)*")  # an anchor and a tag
 _BLOCK_HEADER = re.compile(r"[^\r\n]*\s*")
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -38,7 +38,8 @@ class _Loader(yaml.SafeLoader):  # type: ignore[misc]
         event = self.peek_event()
         node = super().compose_node(parent, index)
         if isinstance(event, yaml.AliasEvent):
-            return yaml.ScalarNode("alias", f"*{event.anchor}", event.start_mark, event.end_mark)
+            node = yaml.ScalarNode("alias", f"*{event.anchor}", event.start_mark, event.end_mark)
+        node.anchor = None if node.tag == "alias" else event.anchor
         return node
 
 
@@ -64,7 +65,7 @@ def strings(node: yaml.Node, in_flow: bool = False, keys: tuple[str, ...] = ()) 
     elif isinstance(node, yaml.SequenceNode):
         for item in node.value:
             yield from strings(item, bool(node.flow_style), keys)
-    elif isinstance(node, yaml.ScalarNode) and node.tag == _STRING_TAG and node.value.strip():
+    elif isinstance(node, yaml.ScalarNode) and node.tag == STRING_TAG and node.value.strip():
         yield Scalar(node, in_flow, keys)
 
 
@@ -92,10 +93,13 @@ def _inline(scalar: Scalar, raw: str, parts: list[Part]) -> str:
     indent = lines[-1][: len(lines[-1]) - len(lines[-1].lstrip(" "))]
     can_fold = "\n" not in new or (indent and not re.search(r"[ \t]\n|\n[ \t]|^\n|\n$", new))
     if style == '"' or _NEEDS_ESCAPE.search(new) or not can_fold or not (style or is_plain):
-        quoted = json.dumps(new, ensure_ascii=False)
-        return _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
+        return double_quoted(new)
     new = "'" + new.replace("'", "''") + "'" if style else new
     return _indented(_folded(new, max(map(len, lines)) if indent and len(lines) > 1 else None), indent)
+
+
+def double_quoted(text: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
 
 
 def _block(style: str, raw: str, indent: str, margin: str, parts: list[Part]) -> str:
@@ -130,7 +134,7 @@ def _indented(text: str, indent: str) -> str:
 
 
 def is_string(plain: str) -> bool:
-    return _RESOLVER.resolve(yaml.ScalarNode, plain, (True, False)) == _STRING_TAG
+    return _RESOLVER.resolve(yaml.ScalarNode, plain, (True, False)) == STRING_TAG
 
 
 def end_of(text: str, node: yaml.Node) -> int:

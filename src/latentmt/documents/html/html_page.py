@@ -18,17 +18,20 @@ from latentmt.documents.html.elements import (
 from latentmt.documents.html.entities import escaped, text_parts
 from latentmt.documents.html.tokens import Token, tokenise
 from latentmt.documents.inline import Tag, Written, has_role, has_words, text_of, translate_parts, written
+from latentmt.documents.paragraph_spans import Paragraph, cut_at, unwrapped
 from latentmt.files import Charset, MalformedError
 from latentmt.text.languages import same_language
 from latentmt.text.passage import Part, Role
 
 MAX_DEPTH = 256
+PARAGRAPH_GAP = ""
 CHARSET = Charset(
     r"""(?is)<!--.*?(?:-->|\Z)|<meta\s(?:[^<>]*?\s)??(?:content\s*=\s*["']?text/html\s*;\s*)?"""
     r"""(?<![^\s;])charset\s*=\s*["']?([\w.:-]+)""",
     utf8="utf-8",
     follows_browsers=True,
 )
+_PREFORMATTED = re.compile(r"<(?:pre|script|textarea)\b", re.IGNORECASE)
 _OPENING = re.compile(r"<(!doctype|html|head)[\s>]", re.IGNORECASE)
 
 
@@ -70,6 +73,21 @@ def render(text: str, context: RenderContext) -> str:
         )
         row += raw.count("\n")
     return written(translation, escaped)
+
+
+def paragraphs(text: str) -> list[Paragraph]:
+    """Each block element with its tags, as far as the next block within it."""
+    starts: list[int] = []
+
+    def visit(token: Token) -> None:
+        is_inline = (
+            token.name in INLINE or token.name in ("br", "wbr") or is_icon(token.name, token.attributes)
+        )
+        if token.kind in ("start", "empty", "end") and not is_inline:
+            starts.append(token.start + len(token.raw) * (token.kind == "end"))
+
+    tokenise(text, visit)
+    return [one if _PREFORMATTED.match(one.identity) else unwrapped(one) for one in cut_at(text, starts)]
 
 
 def _parts(token: Token, opened: list[_Element], context: RenderContext) -> list[Part]:

@@ -39,6 +39,10 @@ class _Field(NamedTuple):
     value: Value
 
 
+def front_matter_length(text: str) -> int:
+    return found.end() if (found := _FENCED.match(text) or _BARE.match(text)) else 0
+
+
 def split_front_matter(text: str, context: RenderContext) -> tuple[str, int]:
     """The translated front matter, and the length of its source."""
     if not (found := _FENCED.match(text) or _BARE.match(text)):

@@ -11,10 +11,14 @@ from latentmt.documents.markdown.front_matter import split_front_matter
 from latentmt.documents.markdown.inline_text import InlineText
 from latentmt.documents.markdown.leaves import Leaf, leaves_of
 from latentmt.documents.markdown.markup_lines import TemplateBody
+from latentmt.documents.markdown.page_paragraphs import page_paragraphs
 from latentmt.documents.markdown.parsing import MAX_NESTING, parse_blocks
+from latentmt.documents.paragraph_spans import Paragraph
 from latentmt.documents.prose import is_plainly_prose, reads_as_code
 from latentmt.documents.sites import Generator, generator_of
 from latentmt.files import MalformedError
+
+PARAGRAPH_GAP = "\n\n"
 
 
 def render(text: str, context: RenderContext, is_mdx: bool = False) -> str:
@@ -35,6 +39,10 @@ def render(text: str, context: RenderContext, is_mdx: bool = False) -> str:
     new = {leaf: texts[leaf] + leaf.attributes for leaf in leaves} | _headings(texts, inline, generator)
     edits = [leaf.replaced(lines, new[leaf]) for leaf in leaves if new[leaf] != leaf.text + leaf.attributes]
     return front_matter + edited(body, edits)[len(blanks) :]
+
+
+def paragraphs(text: str) -> list[Paragraph]:
+    return page_paragraphs(text, is_mdx=False)
 
 
 def _check_blocks(tokens: list[Token], context: RenderContext) -> None:
@@ -76,9 +84,13 @@ def _words(tokens: list[Token]) -> str:
 
 
 def _translated(leaf: Leaf, inline: InlineText, context: RenderContext) -> str:
+    first = len(context.review)
     translation = inline.translated(leaf.text, context, leaf.is_block) if min(leaf.columns) >= 0 else None
     if translation is None:
-        context.warn("this paragraph is not translated, because its translation would change the markup.")
+        del context.review[first:]
+        context.warn(
+            "this paragraph is not translated, because its translation would change the markup.", leaf.text
+        )
     return leaf.text if translation is None else translation
 
 

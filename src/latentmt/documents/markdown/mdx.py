@@ -2,7 +2,15 @@
 
 from latentmt.documents.context import RenderContext
 from latentmt.documents.markdown import markdown_page
+from latentmt.documents.markdown.page_paragraphs import page_paragraphs
+from latentmt.documents.paragraph_spans import Paragraph
+
+PARAGRAPH_GAP = markdown_page.PARAGRAPH_GAP
 
 
 def render(text: str, context: RenderContext) -> str:
     return markdown_page.render(text, context, is_mdx=True)
+
+
+def paragraphs(text: str) -> list[Paragraph]:
+    return page_paragraphs(text, is_mdx=True)

@@ -7,9 +7,13 @@ from itertools import pairwise
 from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Lines
 from latentmt.documents.inline import Written
+from latentmt.documents.paragraph_spans import Paragraph
 from latentmt.documents.subtitles.cue_lines import MARKUP, Cue, read_times
+from latentmt.documents.subtitles.cue_paragraphs import cue_paragraphs
 from latentmt.documents.subtitles.cues import translate_cues
 from latentmt.files import MalformedError
+
+PARAGRAPH_GAP = "\n\n"
 
 # Looser than the format, or a cue with damaged times would pass for the text of the one before.
 _MEANT_AS_TIMES = re.compile(r"\s*(?:\d+:\d+:\d+[,.]\d|\d+[:.]\S{1,12} *-[- ]{0,3}>)|.*-->\s*\d+:\d")
@@ -30,6 +34,11 @@ def render(text: str, context: RenderContext) -> str:
     lines = Lines(text)
     translate_cues(lines, _cues(lines.rows), lambda raw: [Written(raw)], _defuse, context)
     return lines.joined()
+
+
+def paragraphs(text: str) -> list[Paragraph]:
+    lines = Lines(text)
+    return cue_paragraphs(text, lines, list(_cues(lines.rows)))
 
 
 def _cues(lines: list[str]) -> Iterator[Cue]:

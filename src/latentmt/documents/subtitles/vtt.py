@@ -6,9 +6,13 @@ from collections.abc import Iterator
 from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Lines
 from latentmt.documents.html.entities import escaped, text_parts
+from latentmt.documents.paragraph_spans import Paragraph
 from latentmt.documents.subtitles.cue_lines import Cue, read_times
+from latentmt.documents.subtitles.cue_paragraphs import cue_paragraphs
 from latentmt.documents.subtitles.cues import translate_cues
 from latentmt.files import MalformedError
+
+PARAGRAPH_GAP = "\n\n"
 
 _SIGNATURE = re.compile(r"WEBVTT(?:\s|$)")
 _LANGUAGE = "Language:"
@@ -27,6 +31,11 @@ def render(text: str, context: RenderContext) -> str:
             lines.replace(range(row, row + 1), f"{_LANGUAGE} {context.target_language}")
     translate_cues(lines, _cues(lines.rows), text_parts, escaped, context)
     return lines.joined()
+
+
+def paragraphs(text: str) -> list[Paragraph]:
+    lines = Lines(text)
+    return cue_paragraphs(text, lines, list(_cues(lines.rows)))
 
 
 def _cues(lines: list[str]) -> Iterator[Cue]:
