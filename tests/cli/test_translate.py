@@ -250,3 +250,11 @@ def test_the_other_commands_pass_their_options_on(monkeypatch, line, expected):
     with pytest.raises(SystemExit):
         cli._run(*line.split())
     assert {key: given[key] for key in expected} == expected
+
+
+def test_a_check_fails_until_an_update_has_run(tmp_path):
+    (tmp_path / "en.json").write_text('{"a": "Good morning."}')
+    line = '-i en.json -o "{lang}.json" --to de --update'
+    check = in_shell(f"{line} --check", tmp_path)
+    assert (check.returncode, check.stdout) == (1, "de.json, a: missing\n")
+    assert [in_shell(one, tmp_path).returncode for one in (line, f"{line} --check")] == [0, 0]

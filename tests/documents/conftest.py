@@ -6,8 +6,8 @@ from pathlib import PurePath
 import pytest
 
 from latentmt import Translator
-from latentmt.documents.context import RenderContext, joined
 from latentmt.documents.format_table import format_of
+from latentmt.documents.render_context import RenderContext, joined
 from latentmt.documents.rendering import translate_document
 from latentmt.documents.updating.lock import Lock
 from latentmt.documents.updating.update import TextUpdate

@@ -9,6 +9,7 @@ from docx.enum.style import WD_STYLE_TYPE
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from latentmt import translate_file
 from latentmt.documents.docx import word_file as docx_format
 from latentmt.errors import LatentMTError
 
@@ -235,3 +236,23 @@ def test_the_unpacked_size_is_limited(translated, monkeypatch, limit):
     monkeypatch.setattr(docx_format, limit, 10_000)
     with pytest.raises(LatentMTError, match="unpacks to over 10,000 bytes"):
         translated("a.docx", archive(" " * 10_000))
+
+
+def test_an_update_replaces_only_a_file_that_nobody_has_edited(shouter, tmp_path):
+    source, output = tmp_path / "en.docx", tmp_path / "de.docx"
+    for words in ("first", "second"):
+        source.write_bytes(archive(f"<w:p>{run(words)}</w:p>"))
+        translate_file(shouter, source, output, update=True)
+        assert words.upper() in member(output.read_bytes())
+    output.write_bytes(mine := archive(f"<w:p>{run('mine')}</w:p>"))
+    assert translate_file(shouter, source, output, update=True, check=True) == []
+    source.write_bytes(archive(f"<w:p>{run('third')}</w:p>"))
+    with pytest.raises(LatentMTError, match="has been edited"):
+        translate_file(shouter, source, output, update=True)
+    assert output.read_bytes() == mine
+
+
+def test_a_closed_field_after_unclosed_ones_is_kept(translated):
+    closed = field("begin") + run("page") + field("end")
+    result = member(translated("a.docx", archive(f"<w:p>{field('begin') * 3}{closed}{run('words')}</w:p>")))
+    assert closed in result and "WORDS" in result

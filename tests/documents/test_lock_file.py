@@ -158,11 +158,11 @@ def test_a_page_keeps_what_a_person_added_and_translates_only_what_changed(updat
 
 
 def test_a_page_without_a_lock_file_is_a_persons(update):
-    write("de.md", "# Titel\n\nStarte Version 2 mit `run`.\n\n- Hallo {user}\n")
+    write("de.md", "# Titel {#title}\n\nStarte Version 2 mit `run`.\n\n- Hallo {user}\n")
     source = "# Title\n\nA new paragraph here.\n\nStart version 2 with `run`.\n\n- Hello {name}\n"
     assert (
         update(source, ".md")
-        == "# Titel\n\nA NEW PARAGRAPH HERE.\n\nStarte Version 2 mit `run`.\n\n- HELLO {name}\n"
+        == "# Titel {#title}\n\nA NEW PARAGRAPH HERE.\n\nStarte Version 2 mit `run`.\n\n- HELLO {name}\n"
     )
     assert "Hallo {user}" in read(".de.md.lock")
 
@@ -243,3 +243,35 @@ def test_a_pair_of_locale_files_is_a_memory_of_what_people_wrote(shouter, memory
     edit("de/a.json", "SAVE THE FILE", "Meine Worte")
     approved, unreviewed = Translator(memory=memory).translate_detailed(["Save the file", "Open the door"])
     assert (approved.translation, unreviewed.origin) == ("Meine Worte", "model")
+
+
+def test_an_output_whose_source_has_gone_is_reported_and_kept(shouter, caplog):
+    for name in ("en/a.txt", "en/b.txt"):
+        write(name, "a")
+    translate_file(shouter, "en", "de", update=True)
+    Path("en/b.txt").unlink()
+    translate_file(shouter, "en", "de", update=True)
+    assert read("de/b.txt") == "A" and "b.txt has no source" in caplog.text
+
+
+def test_to_approve_an_entry_is_to_edit_it(update):
+    update('msgid "a"\nmsgstr ""\n', ".po")
+    edit("de.po", "#, fuzzy\n", "")
+    update('msgid "b"\nmsgstr ""\n', ".po")
+    assert update('msgctxt "c"\nmsgid "a"\nmsgstr ""\n', ".po").count("fuzzy") == 0
+
+
+def test_an_empty_source_empties_no_translation(update):
+    update({"a": "a"})
+    with pytest.raises(LatentMTError, match="is empty"):
+        update("")
+    assert read("de.json") == '{"a": "A"}'
+
+
+@pytest.mark.parametrize(
+    ("suffix", "source"), [(".yml", "a: |\n  café\n  open\n"), (".md", "# café\n\nopen\nnow\n")]
+)
+def test_a_source_that_is_only_saved_otherwise_has_not_changed(update, suffix, source):
+    update(source, suffix)
+    Path(f"de{suffix}").write_text(read(f"de{suffix}"), "utf-16", newline="\r\n")
+    assert update("\ufeff" + source.replace("é", "e\u0301").replace("\n", "\r\n"), suffix, check=True) == []

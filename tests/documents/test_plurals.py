@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from latentmt.documents.context import joined
+from latentmt.documents.render_context import joined
 
 
 def naming_numbers(passages):

@@ -1,4 +1,5 @@
 import json
+from xml.etree import ElementTree
 
 import pytest
 
@@ -41,7 +42,8 @@ CASES = [
     ),
     (
         "a.xml",
-        '<resources>\n  <plurals name="a"><item quantity="one">a</item><item quantity="other">a</item></plurals>\n  <!-- note -->\n'
+        '<resources>\n  <plurals name="a"><item quantity="one">a</item>'
+        '<item quantity="other">a</item></plurals>\n  <!-- note -->\n'
         '  <string name="b">b</string>\n</resources>',
         '<resources>\n  <plurals name="a"><item quantity="one">mine</item><item quantity="other">mine</item>'
         '<item quantity="few">own</item></plurals>\n</resources>',
@@ -171,6 +173,7 @@ def test_a_catalogue_of_obsolete_entries_keeps_them(translated):
         ("a", "hi {{name}}", "{{ name }}, {{name}}", True),
         ("a", "hi {{name}}", "hallo {{user}}", False),
         ("a", "<a href='en'>go</a>", "<a href='de'>los</a>", True),
+        ("a", "<b>see</b> https://a.example/x", "siehe https://a.example/%C3%A4", True),
         ("a", "go", "<bold>los</bold>", False),
         ("a", "{n} files", "{n, plural, one {eine Datei} other {# Dateien}}", True),
         ("a", "{n, plural, other {# in {dir}}}", "{n, plural, other {# in {ordner}}}", False),
@@ -180,3 +183,10 @@ def test_a_catalogue_of_obsolete_entries_keeps_them(translated):
 def test_a_translation_stays_if_it_takes_its_sources_arguments(translated, key, source, translation, stays):
     texts = [json.dumps({key: text, "b_other": "{{count}} b"}) for text in (source, translation)]
     assert (json.loads(translated("a.json", texts[0], earlier=texts[1]))[key] == translation) is stays
+
+
+def test_an_android_file_gains_the_namespace_of_a_new_entry(translated):
+    source = '<resources xmlns:xliff="x"><string name="a">a</string>'
+    source += '<string name="b"><xliff:g>%s</xliff:g></string></resources>'
+    result = translated("a.xml", source, earlier='<resources><string name="a">mine</string></resources>')
+    assert [string.text for string in ElementTree.fromstring(result)] == ["mine", None]

@@ -16,7 +16,7 @@ from latentmt.text.passage import Passage
 from latentmt.translator import Translator, least_confidence, translate_passages
 
 if TYPE_CHECKING:
-    from latentmt.documents.context import RenderContext
+    from latentmt.documents.render_context import RenderContext
 
 MAX_DOCUMENT_BYTES = 20_000_000
 MAX_ARCHIVE_BYTES = 200_000_000  # pictures make these large
@@ -60,7 +60,7 @@ class ContentTranslator:
         return translate_document(content, kind, self.context(name, path), self.passages, self.encoding)
 
     def context(self, name: str, path: Path | None) -> "RenderContext":
-        from latentmt.documents.context import RenderContext
+        from latentmt.documents.render_context import RenderContext
 
         if self.as_json:
             raise LatentMTError(f"--json is for plain text, and {name} is read as a document. Leave it out.")

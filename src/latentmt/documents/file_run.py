@@ -81,15 +81,17 @@ class FileRun:
         )
 
     def _update(self, source: bytes, name: str, path: Path | None, kind: Format, target: Path) -> None:
-        from latentmt.documents.updating.file_update import FileUpdate
+        from latentmt.documents.updating.file_update import FileUpdate, collector_paused
 
-        update = FileUpdate(self.content, source, name, path, kind, target)
-        if self.check:
-            self.problems.extend(update.problems())
-        elif self.update:
-            update.update()
-        else:
-            update.overwrite()
+        with collector_paused():
+            update = FileUpdate(self.content, source, name, path, kind, target)
+            if self.check:
+                self.problems.extend(update.problems())
+            elif self.update:
+                update.update()
+            else:
+                update.overwrite()
+            del update  # before the collector sees it
 
     def _many(self, paths: list[Path], folder: Path) -> None:
         from latentmt.documents.folders import copy_asset  # a single text should start quickly

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from latentmt.cancellation import checkpoint
-from latentmt.documents.context import RenderContext, joined
+from latentmt.documents.render_context import RenderContext, joined
 from latentmt.text.passage import Markup, Part, Role
 
 Escape = Callable[[str], str]

@@ -1,9 +1,9 @@
 """Plain text that is updated, and so read as a whole. Each line is a paragraph."""
 
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Lines
 from latentmt.documents.inline import text_of
 from latentmt.documents.paragraph_spans import Paragraph, cut_at
+from latentmt.documents.render_context import RenderContext
 
 PARAGRAPH_GAP = "\n"
 

@@ -7,10 +7,10 @@ from functools import partial
 from types import ModuleType
 
 from latentmt.documents.catalogues.plural_keys import may_have_plurals, plural_edits
-from latentmt.documents.context import RenderContext, Translate
 from latentmt.documents.editing import edited, source_rows
 from latentmt.documents.format_table import TEXT, Format
 from latentmt.documents.inline import text_of
+from latentmt.documents.render_context import RenderContext, Translate
 from latentmt.documents.two_passes import render_translated
 from latentmt.files import MalformedError, decoded, faults_of
 from latentmt.results import Restored

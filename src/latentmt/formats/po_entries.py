@@ -15,6 +15,7 @@ CHARSET = Charset(r'(?im)^(?:msgstr )?"[^"]*?Content-Type:[^"]*?charset=(?!CHARS
 _KEYWORD = re.compile(r"msgctxt|msgid_plural|msgid|msgstr(?:\[\d{1,3}\])?")
 _STRING = re.compile(r"""\s*"((?>[^"\\]++|\\(?:[abfnrtv"\\0-3]|[4-7](?![0-7]{2})|x[0-9A-Fa-f]{2}))*+)\"""")
 _STRINGS = re.compile(f"(?:{_STRING.pattern})*")
+_PLAIN_STRING = re.compile(r' ?"([^"\\]*)"')  # most are, and need no decoding
 _FIRST_KEYWORDS = ("msgctxt", "msgid")
 _FOLLOWERS = {
     "msgctxt": ("msgid",),
@@ -138,6 +139,8 @@ def _commented(comments: list[tuple[int, str]], start: int) -> Entry:
 
 
 def _string(one: _Field) -> str:
+    if len(one.lines) == 1 and (plain := _PLAIN_STRING.fullmatch(one.lines[0][1])):
+        return plain[1]
     parts = []
     for row, line in one.lines:
         if not _STRINGS.fullmatch(line):

@@ -9,10 +9,10 @@ from latentmt.documents.catalogues.android_settings import ARRAYS, is_string, st
 from latentmt.documents.catalogues.backslashes import ESCAPE, escaped, unescaped
 from latentmt.documents.catalogues.plural_keys import PLURALS_STYLE
 from latentmt.documents.catalogues.program_messages import Value, translate_values
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit, indent_at
 from latentmt.documents.inline import Tag, Written, spelled, text_of, written
 from latentmt.documents.outlines import Entry, Key, Outline, root_of
+from latentmt.documents.render_context import RenderContext
 from latentmt.documents.xml_tree import REFERENCE, Element
 from latentmt.files import MalformedError
 from latentmt.text.passage import Markup, Part, Role

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
-from latentmt.documents.context import joined
 from latentmt.documents.inline import Kept, is_unchanged, text_of, unpacked
+from latentmt.documents.render_context import joined
 from latentmt.text.passage import Part, Role
 
 _ARGUMENT = r"\{[^{}]*+\}"

@@ -7,8 +7,8 @@ from itertools import groupby
 from math import prod
 
 from latentmt.documents.catalogues.plurals import CATEGORIES, counts_by_category, number_of, source_categories
-from latentmt.documents.context import joined
 from latentmt.documents.inline import Kept, Tag, is_unchanged, shown, text_of, unpacked
+from latentmt.documents.render_context import joined
 from latentmt.text.passage import Markup, Part, Role
 
 MAX_SENTENCES = 64  # that one sentence may be multiplied into

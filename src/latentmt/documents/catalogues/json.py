@@ -7,10 +7,10 @@ from typing import Any
 
 from latentmt.documents.catalogues.backslashes import ESCAPE, unescaped
 from latentmt.documents.catalogues.program_messages import Value, translate_values
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit, row_at
 from latentmt.documents.inline import spelled, written
 from latentmt.documents.outlines import Entry, Key, Outline, root_of
+from latentmt.documents.render_context import RenderContext
 from latentmt.files import MalformedError
 from latentmt.text.languages import same_language
 

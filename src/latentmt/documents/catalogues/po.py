@@ -9,10 +9,10 @@ from latentmt.documents.catalogues.plurals import number_among, takes_singular
 from latentmt.documents.catalogues.po_header import counts_by_form, updated_header, write_header
 from latentmt.documents.catalogues.po_outline import OUR_COMMENT, checked_entries, mark_fuzzy, name_of
 from latentmt.documents.catalogues.program_messages import translate_message
-from latentmt.documents.context import RenderContext, note
 from latentmt.documents.editing import Lines
 from latentmt.documents.inline import text_of
 from latentmt.documents.outlines import key_name
+from latentmt.documents.render_context import RenderContext, note
 from latentmt.formats import po_entries
 from latentmt.formats.po_entries import Entry, header_field, written
 

@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 
 from latentmt.documents.catalogues.plurals import COUNTS
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Lines
+from latentmt.documents.render_context import RenderContext
 from latentmt.files import MalformedError
 from latentmt.formats.po_entries import Entry, header_field, written
 from latentmt.text.languages import locale_of, same_language

@@ -10,7 +10,6 @@ from latentmt.documents.catalogues.apostrophes import translate_unquoted
 from latentmt.documents.catalogues.icu import MessageError, has_branches, translate_branches
 from latentmt.documents.catalogues.placeholders import signature
 from latentmt.documents.catalogues.plural_keys import number_for
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit, Lines, edited
 from latentmt.documents.inline import (
     Kept,
@@ -24,6 +23,7 @@ from latentmt.documents.inline import (
 )
 from latentmt.documents.outlines import Key, key_name
 from latentmt.documents.prose import reads_as_prose
+from latentmt.documents.render_context import RenderContext
 from latentmt.routing import weakest
 from latentmt.text.passage import Part, Role, Verbatim
 from latentmt.text.syntax import placeholders

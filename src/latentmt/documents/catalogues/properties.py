@@ -7,9 +7,9 @@ from functools import partial
 from latentmt.documents.catalogues.apostrophes import has_single_apostrophe
 from latentmt.documents.catalogues.backslashes import ESCAPE, ascii_only, escaped, unescaped
 from latentmt.documents.catalogues.program_messages import Value, translate_values
-from latentmt.documents.context import RenderContext
 from latentmt.documents.inline import spelled, text_of, written
 from latentmt.documents.outlines import Entry, Outline, root_of
+from latentmt.documents.render_context import RenderContext
 from latentmt.text.passage import Part
 
 _CONTINUATION = r"\\(?:\r\n|\r|\n)[ \t\f]*"

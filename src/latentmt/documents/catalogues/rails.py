@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from latentmt.documents.catalogues.yaml_scalars import Scalar, value_of
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit
+from latentmt.documents.render_context import RenderContext
 from latentmt.text.languages import locale_of
 
 _SECTIONS = ("date", "time", "number", "i18n")

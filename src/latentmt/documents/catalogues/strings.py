@@ -6,10 +6,10 @@ from functools import partial
 
 from latentmt.documents.catalogues.backslashes import ESCAPE, escaped, unescaped
 from latentmt.documents.catalogues.program_messages import Value, translate_values
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import row_at
 from latentmt.documents.inline import Written, spelled, text_of, written
 from latentmt.documents.outlines import Entry, Outline, root_of
+from latentmt.documents.render_context import RenderContext
 from latentmt.files import MalformedError
 from latentmt.text.passage import Part
 

@@ -11,10 +11,10 @@ from latentmt.documents.catalogues import json as json_format
 from latentmt.documents.catalogues.icu import MessageError
 from latentmt.documents.catalogues.plurals import number_of, source_categories
 from latentmt.documents.catalogues.program_messages import translate_message
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit, Lines, edited, indent_at
 from latentmt.documents.inline import Kept, text_of, unpacked
 from latentmt.documents.outlines import FORM_SEPARATOR, Entry, Outline
+from latentmt.documents.render_context import RenderContext
 from latentmt.files import MalformedError
 from latentmt.text.passage import Part, Role
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from latentmt.documents import xml_tree
 from latentmt.documents.catalogues.icu import MessageError
 from latentmt.documents.catalogues.program_messages import translate_message
-from latentmt.documents.context import RenderContext, note
 from latentmt.documents.editing import LINE_END, Edit, edited, indent_at
 from latentmt.documents.inline import Tag, Written, is_unchanged, spelled, text_of, written
 from latentmt.documents.outlines import FORM_SEPARATOR, Entry, Outline, root_of
+from latentmt.documents.render_context import RenderContext, note
 from latentmt.documents.xml_tree import Element
 from latentmt.files import MalformedError
 from latentmt.formats.xliff_pairs import REVIEW_STATE, REVIEW_SUBSTATE, UNTRANSLATED_STATES

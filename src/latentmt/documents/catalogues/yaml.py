@@ -13,9 +13,9 @@ from latentmt.documents.catalogues.yaml_scalars import (
     strings,
     value_of,
 )
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit
 from latentmt.documents.outlines import Outline
+from latentmt.documents.render_context import RenderContext
 from latentmt.files import MalformedError
 from latentmt.text.languages import is_known_language, same_language
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -30,8 +31,21 @@ class Scalar:
     keys: tuple[str, ...]  # that lead to it
 
 
-class _Loader(yaml.SafeLoader):  # type: ignore[misc]
+class _Composer(yaml.composer.Composer, yaml.resolver.Resolver):  # type: ignore[misc]
     """Leaves an alias where it stands, so that no text is met twice."""
+
+    def __init__(self, parser: yaml.parser.Parser) -> None:
+        yaml.composer.Composer.__init__(self)
+        yaml.resolver.Resolver.__init__(self)
+        self.check_event, self.peek_event, self.get_event = (
+            parser.check_event,
+            parser.peek_event,
+            parser.get_event,
+        )
+
+    def documents(self) -> Iterator[yaml.Node]:
+        while self.check_node():
+            yield self.get_node()
 
     def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
         checkpoint()
@@ -44,8 +58,12 @@ class _Loader(yaml.SafeLoader):  # type: ignore[misc]
 
 
 def parse_documents(text: str) -> list[yaml.Node]:
+    # libyaml is many times as fast, but refuses some escapes that programs write, and explains less.
+    if yaml.__with_libyaml__ and "\ufeff" not in text:
+        with suppress(yaml.YAMLError, RecursionError, UnicodeError):
+            return list(_Composer(yaml.CSafeLoader(text)).documents())
     try:
-        return list(yaml.compose_all(text, _Loader))
+        return list(_Composer(yaml.SafeLoader(text)).documents())
     except yaml.MarkedYAMLError as error:
         row = error.problem_mark.line if error.problem_mark else None
         raise MalformedError(row, f"not valid YAML ({error.problem}). Correct it.") from None

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from latentmt.cancellation import checkpoint
 from latentmt.documents import xml_tree
-from latentmt.documents.context import RenderContext, joined
 from latentmt.documents.docx.stretches import Item, Text, look_of, tidied
 from latentmt.documents.docx.styles import Styles
 from latentmt.documents.inline import Tag, is_unchanged, text_of, translate_parts
 from latentmt.documents.prose import reads_as_code
+from latentmt.documents.render_context import RenderContext, joined
 from latentmt.documents.xml_tree import Element
 from latentmt.text.passage import Part, Role
 

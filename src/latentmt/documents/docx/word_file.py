@@ -10,9 +10,9 @@ from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from latentmt.documents import xml_tree
-from latentmt.documents.context import RenderContext
 from latentmt.documents.docx.paragraphs import translated_xml
 from latentmt.documents.docx.styles import Styles
+from latentmt.documents.render_context import RenderContext
 from latentmt.documents.xml_tree import Element
 from latentmt.files import MalformedError, faults_of
 from latentmt.text.languages import same_language

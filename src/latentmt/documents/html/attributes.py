@@ -2,11 +2,11 @@
 
 import re
 
-from latentmt.documents.context import RenderContext
 from latentmt.documents.html.elements import is_readable
 from latentmt.documents.html.entities import escaped, text_parts
 from latentmt.documents.html.tokens import Token
 from latentmt.documents.inline import Tag, translate_parts, written
+from latentmt.documents.render_context import RenderContext
 from latentmt.text.passage import Part, Role
 
 _ATTRIBUTE = re.compile(r"""([^\s/>=]+)(?:(\s*=\s*)("[^"]*"|'[^']*'|[^\s>]*))?""", re.ASCII)

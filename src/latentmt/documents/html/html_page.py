@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
-from latentmt.documents.context import RenderContext
 from latentmt.documents.html.attributes import translated_tag
 from latentmt.documents.html.elements import (
     CONTROLS,
@@ -19,6 +18,7 @@ from latentmt.documents.html.entities import escaped, text_parts
 from latentmt.documents.html.tokens import Token, tokenise
 from latentmt.documents.inline import Tag, Written, has_role, has_words, text_of, translate_parts, written
 from latentmt.documents.paragraph_spans import Paragraph, cut_at, unwrapped
+from latentmt.documents.render_context import RenderContext
 from latentmt.files import Charset, MalformedError
 from latentmt.text.languages import same_language
 from latentmt.text.passage import Part, Role

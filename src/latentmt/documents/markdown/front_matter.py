@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from latentmt.documents.catalogues.program_messages import Value, translate_values
 from latentmt.documents.catalogues.yaml_scalars import parse_documents, strings, value_of
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit, Lines
 from latentmt.documents.inline import text_of
 from latentmt.documents.markdown.markup import BRACES
+from latentmt.documents.render_context import RenderContext
 from latentmt.files import MalformedError
 from latentmt.text.languages import same_language
 

@@ -8,7 +8,6 @@ from itertools import pairwise
 
 from markdown_it.token import Token
 
-from latentmt.documents.context import RenderContext
 from latentmt.documents.inline import (
     Tag,
     Written,
@@ -23,6 +22,7 @@ from latentmt.documents.inline import (
 from latentmt.documents.markdown.markup import Environment
 from latentmt.documents.markdown.parsing import parse_blocks, parse_inline
 from latentmt.documents.markdown.tags import ATTRIBUTE_LIST, part_of
+from latentmt.documents.render_context import RenderContext
 from latentmt.documents.wrapping import shared_out
 from latentmt.text.passage import Part, Role, Verbatim
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 
 from markdown_it.token import Token
 
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import LINE_END, Lines, edited
 from latentmt.documents.markdown.anchors import Heading, lost_ids, with_ids
 from latentmt.documents.markdown.front_matter import split_front_matter
@@ -15,6 +14,7 @@ from latentmt.documents.markdown.page_paragraphs import page_paragraphs
 from latentmt.documents.markdown.parsing import MAX_NESTING, parse_blocks
 from latentmt.documents.paragraph_spans import Paragraph
 from latentmt.documents.prose import is_plainly_prose, reads_as_code
+from latentmt.documents.render_context import RenderContext
 from latentmt.documents.sites import Generator, generator_of
 from latentmt.files import MalformedError
 

@@ -1,9 +1,9 @@
 """MDX, in which an indent makes no code, and every brace and angle bracket is JavaScript's."""
 
-from latentmt.documents.context import RenderContext
 from latentmt.documents.markdown import markdown_page
 from latentmt.documents.markdown.page_paragraphs import page_paragraphs
 from latentmt.documents.paragraph_spans import Paragraph
+from latentmt.documents.render_context import RenderContext
 
 PARAGRAPH_GAP = markdown_page.PARAGRAPH_GAP
 

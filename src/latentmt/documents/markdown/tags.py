@@ -2,13 +2,13 @@
 
 import re
 
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Edit, edited
 from latentmt.documents.html.attributes import translated_value
 from latentmt.documents.html.elements import INLINE, VOID, is_readable
 from latentmt.documents.inline import Tag
 from latentmt.documents.markdown.markup import BRACES, BRANCHES, ForeignTag, first_tag
 from latentmt.documents.prose import is_plainly_prose
+from latentmt.documents.render_context import RenderContext
 from latentmt.text.passage import Role
 
 ATTRIBUTE_LIST = re.compile(r"\{(?::|\s*+(?:[#.][^\W_]|[\w-]++=))")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, repeat
 
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Lines
 from latentmt.documents.inline import Escape, Tag, has_role, is_unchanged, translate_parts, written
+from latentmt.documents.render_context import RenderContext
 from latentmt.documents.subtitles.cue_lines import MARKUP, SPEAKER, Cue, utterances
 from latentmt.documents.wrapping import shared_out
 from latentmt.text.passage import Part, Role

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Lines
 from latentmt.documents.inline import Written
 from latentmt.documents.paragraph_spans import Paragraph
+from latentmt.documents.render_context import RenderContext
 from latentmt.documents.subtitles.cue_lines import MARKUP, Cue, read_times
 from latentmt.documents.subtitles.cue_paragraphs import cue_paragraphs
 from latentmt.documents.subtitles.cues import translate_cues

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from latentmt.documents.context import RenderContext
 from latentmt.documents.editing import Lines
 from latentmt.documents.html.entities import escaped, text_parts
 from latentmt.documents.paragraph_spans import Paragraph
+from latentmt.documents.render_context import RenderContext
 from latentmt.documents.subtitles.cue_lines import Cue, read_times
 from latentmt.documents.subtitles.cue_paragraphs import cue_paragraphs
 from latentmt.documents.subtitles.cues import translate_cues

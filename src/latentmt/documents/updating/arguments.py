@@ -10,6 +10,8 @@ from latentmt.documents.outlines import FORM_SEPARATOR
 
 _TAG = re.compile(r"[<\[]/?([\w:]+)")
 _INLINE_CODE = re.compile(r"""<(?:x|ph)\s[^<>]*?\bid=["']([^"']*)""")  # XLIFF's placeholder
+_STYLES = {"b", "i", "u", "em", "strong", "small", "br"}  # which a translator may add or leave out
+_ADDRESS = re.compile(r"://\S++")
 
 
 def takes_same_arguments(
@@ -29,6 +31,7 @@ def takes_same_arguments(
 
 def _arguments(message: str, with_tags: bool, may_hide_count: bool) -> Counter[str]:
     found: Counter[str] = Counter()
+    message = _ADDRESS.sub(lambda address: re.sub("%[0-9A-F]{2}", "", address[0]), message)
     if has_branches([message]):
         message = without_branches(message)
     for typed in signature(message)[0].elements():
@@ -37,7 +40,7 @@ def _arguments(message: str, with_tags: bool, may_hide_count: bool) -> Counter[s
         if code := _INLINE_CODE.match(typed):
             found[code[1]] = 1
         elif tag := _TAG.match(typed):
-            found |= Counter([f"<{tag[1]}>"] * with_tags)
+            found |= Counter([f"<{tag[1]}>"] * (with_tags and tag[1].lower() not in _STYLES))
         else:
             found[re.sub(r",[^{}]*|\s", "", typed)] = 1
     # printf's arguments may gain numbers, so they are counted by their kinds.

@@ -1,6 +1,9 @@
 """Updating or checking one output file."""
 
+import gc
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from latentmt.documents.content import ContentTranslator
@@ -13,6 +16,18 @@ from latentmt.errors import LatentMTError
 from latentmt.files import check_writable
 
 log = logging.getLogger(__name__)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """An update builds large trees without cycles, and walking them for garbage nearly doubles its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class FileUpdate:

@@ -8,10 +8,10 @@ from functools import partial
 from types import ModuleType
 
 from latentmt.documents.catalogues.plural_keys import other_form, plural_edits
-from latentmt.documents.context import RenderContext, Translate
 from latentmt.documents.editing import edited, source_rows
 from latentmt.documents.outlines import Entry, Key, Outline, key_name
 from latentmt.documents.prose import reads_as_prose
+from latentmt.documents.render_context import RenderContext, Translate
 from latentmt.documents.two_passes import render_translated
 from latentmt.documents.updating.arguments import takes_same_arguments
 from latentmt.documents.updating.changes import BROKEN, DROPPED, MISSING, STALE, Changes

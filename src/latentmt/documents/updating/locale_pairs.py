@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from latentmt.documents.context import RenderContext
 from latentmt.documents.folders import files_within
 from latentmt.documents.format_table import EXTENSIONS, Format, format_of
+from latentmt.documents.render_context import RenderContext
 from latentmt.documents.rendering import document_text
 from latentmt.documents.updating.keyed import KeyedUpdate
 from latentmt.documents.updating.lock import lock_path

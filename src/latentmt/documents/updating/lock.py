@@ -5,6 +5,7 @@ It has one JSON object on each line, so that two branches' changes merge as line
 
 import json
 import os
+import unicodedata
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -61,8 +62,9 @@ class Lock:
 
 
 def digest(text: str | bytes) -> str:
-    data = text.replace("\r\n", "\n").encode(errors="surrogatepass") if isinstance(text, str) else text
-    return sha256(data).hexdigest()[:16]
+    if isinstance(text, str):  # however a system spells line ends and accents
+        text = unicodedata.normalize("NFC", text.replace("\r\n", "\n")).encode(errors="surrogatepass")
+    return sha256(text).hexdigest()[:16]
 
 
 def lock_path(output: Path, kind: Format, language: str) -> Path:

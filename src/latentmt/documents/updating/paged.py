@@ -1,14 +1,15 @@
 """Updating a page paragraph by paragraph. The source gives the order, and the output the words."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 from types import ModuleType
 from typing import NamedTuple
 
-from latentmt.documents.context import RenderContext, Translate
 from latentmt.documents.editing import LINE_END, Lines, line_end_of
 from latentmt.documents.paragraph_spans import Paragraph
+from latentmt.documents.render_context import RenderContext, Translate
 from latentmt.documents.two_passes import render_translated
 from latentmt.documents.updating.arguments import takes_same_arguments
 from latentmt.documents.updating.changes import BROKEN, DROPPED, MISSING, STALE, Changes
@@ -16,6 +17,11 @@ from latentmt.documents.updating.lock import Lock, Record, Retired, digest
 from latentmt.documents.updating.pairing import likely_pairs, same_pairs
 from latentmt.errors import LatentMTError
 from latentmt.files import faults_of
+
+# Code, a link's target, a heading's id and a template's arguments are a translator's to adapt.
+_NO_VARIABLE = re.compile(
+    r"""\A(?:```|~~~|<pre|<script)[\s\S]*|\]\([^()]*\)|\{+[^{}#"':%=<]*+[#"':%=<][^{}]*+\}+"""
+)
 
 
 class _Page:
@@ -150,7 +156,7 @@ class PagedUpdate:
         sources = {
             own: self._digests[at]
             for at, own in likely_pairs(self._source.bodies, output.bodies)
-            if takes_same_arguments(self._source.bodies[at], output.bodies[own], with_tags=False)
+            if _takes_same_variables(self._source.bodies[at], output.bodies[own])
         }
         return {own: Record((), sources.get(own, ""), "", True) for own in range(len(output.bodies))}
 
@@ -172,6 +178,12 @@ class PagedUpdate:
         if len(bodies) != len(self._digests):
             raise LatentMTError(f"{context.name}: its translation has other paragraphs. Leave out --update.")
         return {at: bodies[at] for at in new}
+
+
+def _takes_same_variables(source: str, translation: str) -> bool:
+    return takes_same_arguments(
+        _NO_VARIABLE.sub("", source), _NO_VARIABLE.sub("", translation), with_tags=False
+    )
 
 
 def _fingerprint(body: str) -> str:

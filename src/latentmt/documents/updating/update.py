@@ -4,8 +4,8 @@ from contextlib import suppress
 from functools import partial
 from types import ModuleType
 
-from latentmt.documents.context import RenderContext, Translate
 from latentmt.documents.format_table import Format
+from latentmt.documents.render_context import RenderContext, Translate
 from latentmt.documents.rendering import document_bytes, document_text, translate_document
 from latentmt.documents.updating.changes import MISSING, STALE, Changes
 from latentmt.documents.updating.keyed import KeyedUpdate
@@ -34,6 +34,10 @@ class TextUpdate:
         )
         update = KeyedUpdate if hasattr(module, "outline") else PagedUpdate
         text = document_text(source, context.name, module, encoding)
+        if self._text.strip() and not text.strip():  # as a failed export leaves it
+            raise LatentMTError(
+                f"{context.name} is empty, and {name} is not. Restore the one or delete the other."
+            )
         self._update = update(module, text, self._text, name, lock, context)
         self.changes = self._update.changes
 
