@@ -37,7 +37,7 @@ def _entries(path: Path, *languages_and_encoding: str) -> Iterator[tuple[str, st
 def _rows(
     path: Path, source_language: str, target_language: str, encoding: str
 ) -> Iterator[tuple[str, str, str]]:
-    from latentmt.text.tables import read_columns
+    from latentmt.formats.columns import read_columns
 
     with path.open("rb") as stream:
         lines, has_tabs = read_lines(stream, str(path), encoding), path.suffix.lower() in (".tsv", ".tab")

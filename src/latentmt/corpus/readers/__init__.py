@@ -11,10 +11,10 @@ from latentmt.corpus.readers.records import (
     read_json_lines,
     read_parquet,
 )
-from latentmt.corpus.readers.tables import read_table
 from latentmt.errors import LatentMTError
 from latentmt.formats.po_pairs import read_po
 from latentmt.formats.reading import Pair, Request, file_lines, format_suffix
+from latentmt.formats.table_pairs import read_table
 from latentmt.formats.tmx import read_tbx, read_tmx
 from latentmt.formats.xliff_pairs import read_xliff
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from latentmt.errors import LatentMTError, require_extra
+from latentmt.formats.headers import find_column
 from latentmt.formats.reading import Pair, Request, file_lines, opened
-from latentmt.text.headers import find_column
 
 HUB_PREFIX = "hf:"
 _SEPARATOR = r"(?<!^[A-Za-z]):|:(?![\\/])"  # any colon but a Windows drive's

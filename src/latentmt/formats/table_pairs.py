@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from latentmt.formats.columns import read_columns
 from latentmt.formats.reading import Pair, Request, file_lines, format_suffix
-from latentmt.text.tables import read_columns
 
 
 def read_table(path: Path, request: Request) -> Iterator[Pair]:

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from latentmt.errors import LatentMTError
-from latentmt.text.tables import read_columns
+from latentmt.formats.columns import read_columns
 
 PAIRS = [("Yes, please.", "Ja, bitte."), ("cat", "Katze")]
 

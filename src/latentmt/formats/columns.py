@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from latentmt.errors import LatentMTError
-from latentmt.text.headers import find_column, names_both_sides
+from latentmt.formats.headers import find_column, names_both_sides
 from latentmt.text.languages import same_language
 
 _HEAD_LINES = 100
