@@ -127,7 +127,9 @@ def test_a_lock_file_that_cannot_be_used_stops_the_update(update, lock, message)
     assert read("de.json") == '{"a": "mine"}'
 
 
-@pytest.mark.parametrize("name", ["fr.json", "app_fr_CA.json", "values-fr/a.json", "fr.lproj/a.json"])
+@pytest.mark.parametrize(
+    "name", ["fr.json", "de/fr.json", "app_fr_CA.json", "values-fr/a.json", "fr.lproj/a.json"]
+)
 def test_an_output_named_for_another_language_is_refused(shouter, name):
     write("en.json", {"a": "a", "b": "b"})
     write(name, {"a": "le mien"})
@@ -275,3 +277,14 @@ def test_a_source_that_is_only_saved_otherwise_has_not_changed(update, suffix, s
     update(source, suffix)
     Path(f"de{suffix}").write_text(read(f"de{suffix}"), "utf-16", newline="\r\n")
     assert update("\ufeff" + source.replace("é", "e\u0301").replace("\n", "\r\n"), suffix, check=True) == []
+
+
+def test_a_persons_own_form_is_kept_when_its_mapping_is_rebuilt(update):
+    write("de.yml", "a: {one: eins, few: einige, other: viele}")
+    assert "B" in update("a:\n  one: a\n  other: a\n  b: b", ".yml")
+    assert "few: einige" in read(".de.yml.lock")
+
+
+def test_an_empty_rails_setting_is_no_gap(update):
+    write("de.yml", mine := 'de:\n  number:\n    delimiter: ""')
+    assert update('en:\n  number:\n    delimiter: ","', ".yml") == mine

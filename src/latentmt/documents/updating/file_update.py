@@ -70,9 +70,8 @@ class FileUpdate:
         self.update()
 
     def _compared(self, output: bytes, lock: Lock) -> TextUpdate | WholeUpdate:
-        update = WholeUpdate if self._kind.is_binary else TextUpdate
-        name, encoding = str(self._stored.path), self._content.encoding
-        return update(self._source, output, name, lock, self._kind, self._context, encoding)
+        given = self._source, output, str(self._stored.path), lock, self._kind, self._context
+        return WholeUpdate(*given) if self._kind.is_binary else TextUpdate(*given, self._content.encoding)
 
     def _placed(self, place: str, message: str) -> str:
         where = f", {place}".replace("\n", "\\n") if place else ""

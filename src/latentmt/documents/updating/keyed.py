@@ -83,9 +83,12 @@ class KeyedUpdate:
                     key not in self._plan.new and self._is_edited(key)
                 )
                 records.append(self._record(key, _fingerprint(entry), is_edited))
-        # A message that PO kept as obsolete comes back by itself.
+        # A message that PO kept as obsolete has come back by itself.
         self.changes.returned.update(
-            one for one in self.changes.retired if one.key in leaves and leaves[one.key].text == one.text
+            one
+            for one in self.changes.retired
+            if (record := self._settled.get(one.key))
+            and (record.source, self._kept[one.key].text) == (one.source, one.text)
         )
         return text, records
 
@@ -106,17 +109,17 @@ class KeyedUpdate:
         for key, problem in problems.items():
             self._fill(key, problem)
         self._find_predecessors(dropped)
-        for key, comments in self._plan.lost_comments(self._source, self._output):
+        for key, comments in self._plan.losses(self._source, self._output):
             self.changes.retire(Retired((*key, "(comment)"), "", comments), key_name(key))
         for key in sorted(self._own.keys() - self._wanted.keys()):
             self.changes.is_edited |= key not in self._records and not self._own[key].is_header
 
     def _problem(self, key: Key) -> str | None:
         wanted, kept = self._wanted[key], self._kept.get(key)
+        if kept and wanted.is_header:
+            return None
         if not kept or (kept.is_empty and (wanted.source is not None or not wanted.is_empty)):
             return MISSING
-        if wanted.is_header:
-            return None
         record, fingerprint = self._record_of(key), _fingerprint(kept)
         if not record and key not in self._own and self._records and self._is_override(key):
             return MISSING

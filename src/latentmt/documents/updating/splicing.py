@@ -38,19 +38,25 @@ class Plan:
             else key in self.dropped
         )
 
-    def lost_comments(self, source: Outline, output: Outline) -> Iterator[tuple[Key, str]]:
-        """The output's own comments in the containers that go as a whole."""
+    def losses(self, source: Outline, output: Outline) -> Iterator[tuple[Key, str]]:
+        """The output's own comments and entries in the containers that go or are rebuilt as a whole."""
 
         def within(key: Key, wanted: Entry | None, kept: Entry) -> Iterator[tuple[Key, str]]:
             if key not in self.touched or not kept.entries:
                 return
             if wanted and _is_alike(wanted, kept):
-                for name, inner in kept.entries.items():
-                    yield from within((*key, name), wanted.entries.get(name), inner)
+                for name, entry in kept.entries.items():
+                    yield from within((*key, name), wanted.entries.get(name), entry)
             elif wanted or self.is_gone(key, kept):
-                staying = (leaf for inner, leaf in kept.leaves(key) if inner not in self.dropped)
-                comments = [*output.comments_within(kept), *map(output.comments_of, staying)]
-                yield from ((key, comment) for comment in comments if comment not in source.text)
+                carried = dict(wanted.leaves(key)) if wanted else {}
+                texts = output.comments_within(kept)
+                for inner, leaf in kept.leaves(key):
+                    if inner not in self.dropped:
+                        is_carried = inner in carried and not leaf.is_header
+                        texts.append(
+                            output.comments_of(leaf) if is_carried else output.text[leaf.start : leaf.end]
+                        )
+                yield from ((key, text) for text in texts if text not in source.text)
 
         return within((), source.root, output.root)
 

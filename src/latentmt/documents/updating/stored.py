@@ -38,10 +38,15 @@ class StoredOutput:
     def check_name(self, source: Path | None, source_language: str) -> None:
         """Without a lock file, go by a language that its path names and the source's does not."""
         if self._read[1] is None and any(map(str.isalpha, self.content.decode(errors="ignore"))):
-            named = _languages_in(self.path) - (_languages_in(source) if source else set())
-            others = sorted(one for one in named if not same_language(one, source_language))
-            if others and not any(same_language(one, self.lock.language) for one in _languages_in(self.path)):
-                raise _other_language(self.path, others[0], self.lock.language)
+            shared = _languages_in(source) if source else []
+            named = [
+                one
+                for one in _languages_in(self.path)
+                if same_language(one, self.lock.language)
+                or not (one in shared or same_language(one, source_language))
+            ]
+            if named and not same_language(named[0], self.lock.language):
+                raise _other_language(self.path, named[0], self.lock.language)
 
     def write(self, content: bytes, lock: Lock) -> None:
         encoded = lock.encoded()
@@ -90,10 +95,12 @@ def _exclusive(folder: Path) -> Iterator[None]:
             os.close(descriptor)
 
 
-def _languages_in(path: Path) -> set[str]:
-    """In its name and those of the two folders above it, as in fr/LC_MESSAGES/."""
+def _languages_in(path: Path) -> list[str]:
+    """In its name and those of the two folders above it, as in fr/LC_MESSAGES/. The nearest comes first."""
     names = [*path.parts[-3:-1], path.stem]
-    return {code for name in names for code in _LANGUAGE_IN_NAME.findall(name) if is_known_language(code)}
+    return [code for name in names for code in _LANGUAGE_IN_NAME.findall(name) if is_known_language(code)][
+        ::-1
+    ]
 
 
 def _other_language(path: Path, held: str, written: str) -> LatentMTError:

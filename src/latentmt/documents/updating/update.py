@@ -51,14 +51,7 @@ class WholeUpdate:
     """A DOCX file has no text for a lock file to keep, so a person's version is never replaced."""
 
     def __init__(
-        self,
-        source: bytes,
-        output: bytes,
-        name: str,
-        lock: Lock,
-        kind: Format,
-        context: RenderContext,
-        encoding: str | None,
+        self, source: bytes, output: bytes, name: str, lock: Lock, kind: Format, context: RenderContext
     ) -> None:
         self._translate = partial(translate_document, source, kind, context)
         self._output, self._name, self._language = output, name, lock.language
