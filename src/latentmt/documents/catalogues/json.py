@@ -27,7 +27,7 @@ def render(text: str, context: RenderContext) -> str:
     is_escaped = text.isascii() and bool(re.search(r"\\u(?!00[0-7])", text))
     write = partial(written, escape=lambda new: json.dumps(new, ensure_ascii=is_escaped)[1:-1])
     values, edits = [], []
-    for key, entry in _parse(text)[1]:
+    for key, entry in _parse(text, wanted=context.new)[1]:
         if not context.is_new(entry.value[0]):
             continue
         start, end = entry.value[0] + 1, entry.value[1] - 1
@@ -55,15 +55,22 @@ def parsed(text: str) -> Any:
     return json.loads(_checked(text))
 
 
-def _parse(text: str, most_depth: int | None = None) -> tuple[Entry, list[tuple[Key, Entry]]]:
-    """The tree of entries, and those of them that are strings."""
+def _parse(
+    text: str, most_depth: int | None = None, wanted: list[range] | None = None
+) -> tuple[Entry, list[tuple[Key, Entry]]]:
+    """The tree of entries, and those of them that are strings. Only `wanted` stretches need be complete."""
     top, strings = root_of(text), []
     opened: list[tuple[Key, Entry]] = []
     path: Key = ()
-    parent = top
+    parent, stretches = top, None if wanted is None else [range(len(text), len(text) + 1), *wanted[::-1]]
     for member in _MEMBER.finditer(_checked(text) if text.strip() else ""):
         name, raw = member.groups()
         start, end = member.span()
+        if stretches and name and raw[0] == '"':
+            while stretches[-1].stop <= start:
+                stretches.pop()
+            if end <= stretches[-1].start:
+                continue
         if raw in "}]":
             parent.end, parent.is_empty, parent.value = end, not parent.entries, (parent.value[0], end)
             path, parent = opened.pop()

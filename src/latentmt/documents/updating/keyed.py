@@ -109,7 +109,9 @@ class KeyedUpdate:
         for key, problem in problems.items():
             self._fill(key, problem)
         self._find_predecessors(dropped)
-        for key, comments in self._plan.losses(self._source, self._output):
+        for key, comments in self._plan.losses(
+            self._source, self._output, self._source.root, self._output.root
+        ):
             self.changes.retire(Retired((*key, "(comment)"), "", comments), key_name(key))
         for key in sorted(self._own.keys() - self._wanted.keys()):
             self.changes.is_edited |= key not in self._records and not self._own[key].is_header

@@ -38,27 +38,26 @@ class Plan:
             else key in self.dropped
         )
 
-    def losses(self, source: Outline, output: Outline) -> Iterator[tuple[Key, str]]:
+    def losses(
+        self, source: Outline, output: Outline, wanted: Entry | None, kept: Entry, key: Key = ()
+    ) -> Iterator[tuple[Key, str]]:
         """The output's own comments and entries in the containers that go or are rebuilt as a whole."""
-
-        def within(key: Key, wanted: Entry | None, kept: Entry) -> Iterator[tuple[Key, str]]:
-            if key not in self.touched or not kept.entries:
-                return
-            if wanted and _is_alike(wanted, kept):
-                for name, entry in kept.entries.items():
-                    yield from within((*key, name), wanted.entries.get(name), entry)
-            elif wanted or self.is_gone(key, kept):
-                carried = dict(wanted.leaves(key)) if wanted else {}
-                texts = output.comments_within(kept)
-                for inner, leaf in kept.leaves(key):
-                    if inner not in self.dropped:
-                        is_carried = inner in carried and not leaf.is_header
-                        texts.append(
-                            output.comments_of(leaf) if is_carried else output.text[leaf.start : leaf.end]
-                        )
-                yield from ((key, text) for text in texts if text not in source.text)
-
-        return within((), source.root, output.root)
+        if key not in self.touched or not kept.entries:
+            return
+        if wanted and _is_alike(wanted, kept) and (wanted.entries or not key):
+            for name, entry in kept.entries.items():
+                if entry.entries:
+                    yield from self.losses(source, output, wanted.entries.get(name), entry, (*key, name))
+        elif wanted or self.is_gone(key, kept):
+            carried = dict(wanted.leaves(key)) if wanted else {}
+            texts = output.comments_within(kept)
+            for inner, leaf in kept.leaves(key):
+                if inner not in self.dropped:
+                    is_carried = inner in carried and not leaf.is_header
+                    texts.append(
+                        output.comments_of(leaf) if is_carried else output.text[leaf.start : leaf.end]
+                    )
+            yield from ((key, text) for text in texts if text not in source.text)
 
 
 def spliced(source: Outline, output: Outline, plan: Plan, kept: dict[Key, Entry]) -> tuple[str, list[range]]:
