@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from latentmt.cancellation import checkpoint
-from latentmt.documents.document import sample_text
-from latentmt.documents.formats import EXTENSIONS, FORMATS, format_of
-from latentmt.documents.task import MAX_DOCUMENT_BYTES, Task
+from latentmt.documents.content import MAX_DOCUMENT_BYTES, ContentTranslator
+from latentmt.documents.format_table import EXTENSIONS, FORMATS, format_of, is_known
+from latentmt.documents.rendering import sample_text
 from latentmt.errors import LatentMTError
 from latentmt.results import Tally, Translation
 from latentmt.routing import weakest
@@ -127,16 +127,18 @@ class Service:
 
     def translate_file(self, request: FileRequest) -> tuple[Download, Tally]:
         path = PurePosixPath(request.file.filename.replace("\\", "/"))
-        kind, content, source = format_of(path), request.file.content, request.source
-        if path.suffix.lower() not in EXTENSIONS:
+        if not is_known(path, source_language=""):  # the command's message would tell of --format
             raise LatentMTError(f"The file's name must end in one of {', '.join(EXTENSIONS)}.")
+        kind, content, source = format_of(path), request.file.content, request.source
         if source == "auto":
             text = sample_text(content, kind, _FILE, request.target)
             source = self._source(self._detector.rank(text), request.target)
         tally = Tally()
         if translator := self.translator(source, request.target):
             output, tally = BytesIO(), Tally(_least_confidence(translator))
-            Task(translator, tally=tally).run(BytesIO(content), output, kind, _FILE, keeps_line_ends=True)
+            ContentTranslator(translator, tally=tally).run(
+                BytesIO(content), output, kind, _FILE, keeps_line_ends=True
+            )
             content = output.getvalue()
         return Download(f"{path.stem}.{request.target}{path.suffix}", content), tally
 
@@ -188,9 +190,13 @@ def _translated(translator: Translator, texts: list[str]) -> list[_Result]:
 def _html(translator: Translator | None, text: str) -> _Result:
     if translator is None:
         return _kept(text)
-    task = Task(translator, encoding="utf-8")
-    page = task.document(text.encode(), FORMATS["html"], "The HTML").decode()
-    return _Result(Translation(text, page, (), 0, 0, task.foreign, *(task.verdict or weakest([]))))
+    content_translator = ContentTranslator(translator, encoding="utf-8")
+    page = content_translator.document(text.encode(), FORMATS["html"], "The HTML").decode()
+    return _Result(
+        Translation(
+            text, page, (), 0, 0, content_translator.foreign, *(content_translator.verdict or weakest([]))
+        )
+    )
 
 
 def _kept(text: str) -> _Result:
