@@ -14,7 +14,7 @@ from common import print_table
 
 from latentmt.engines.folder import ModelFolder
 from latentmt.evaluation.pairs import read_test_set
-from latentmt.text.projection import Projector, best_run
+from latentmt.text.restore.projection import Projector, best_run
 
 QUOTE, WORD = re.compile('["“”„«»]'), re.compile(r"[\w'-]+")
 MOST_WORDS = 6

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from latentmt.routing import Finished, Judged, weakest
 from latentmt.text.passage import Part
-from latentmt.text.prepared import Origin, written
+from latentmt.text.segment.prepared import Origin, written
 
 
 class Alternative(NamedTuple):

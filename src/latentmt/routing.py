@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from latentmt.backends.route import Route
 from latentmt.engines.protocol import Candidate
-from latentmt.text.glossary import Terms
 from latentmt.text.passage import Passage
-from latentmt.text.prepared import Chosen, Origin, Output, PreparedLine, Segment
+from latentmt.text.protect.terms import Terms
+from latentmt.text.segment.prepared import Chosen, Origin, Output, PreparedLine, Segment
 
 if TYPE_CHECKING:
-    from latentmt.text.memory import Memory
+    from latentmt.text.segment.recall import Memory
 
 Verdict = tuple[float, Origin]
 _ORIGINS: tuple[Origin, ...] = ("fallback", "model", "memory")

@@ -24,7 +24,7 @@ from latentmt.routing import Request, finish, translated
 from latentmt.text.passage import Passage
 
 if TYPE_CHECKING:
-    from latentmt.text.memory import Memory
+    from latentmt.text.segment.recall import Memory
 
 T = TypeVar("T")
 MAX_THREADS = 1024

@@ -133,7 +133,7 @@ def test_a_plain_sentence_imports_only_what_it_needs():
     program = "import sys, latentmt; latentmt.Translator().translate('Where is Tom?'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout.split()
     assert b"latentmt.text.pipeline" in modules
-    assert {b"babel", b"sentencex", b"latentmt.text.scanning"}.isdisjoint(modules)
+    assert {b"babel", b"sentencex", b"latentmt.text.protect.scanning"}.isdisjoint(modules)
 
 
 @pytest.mark.parametrize(

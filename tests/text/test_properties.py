@@ -8,7 +8,7 @@ import pytest
 
 from latentmt.corpus.glossary import Glossary
 from latentmt.text.passage import Markup, Role, Verbatim
-from latentmt.text.slots import mark_pair
+from latentmt.text.protect.slots import mark_pair
 from latentmt.text.subwords import SLOT_PIECES, UNKNOWN
 from latentmt.text.symbols import SYMBOL
 

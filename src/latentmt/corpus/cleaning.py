@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from typing import NamedTuple
 
-from latentmt.text.slots import mark_pair
+from latentmt.text.protect.slots import mark_pair
 
 _MAX_CHARACTERS = 4000
 _RATIO_SLACK = 10  # bytes added to both sides, so that "Hi." may become "Guten Tag."

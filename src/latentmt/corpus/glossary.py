@@ -6,7 +6,7 @@ from typing import Self
 
 from latentmt.errors import LatentMTError
 from latentmt.files import read_lines
-from latentmt.text.glossary import Terms
+from latentmt.text.protect.terms import Terms
 
 _ENTRY_FORMATS = (".tbx", ".po")
 
@@ -37,7 +37,7 @@ def _entries(path: Path, *languages_and_encoding: str) -> Iterator[tuple[str, st
 def _rows(
     path: Path, source_language: str, target_language: str, encoding: str
 ) -> Iterator[tuple[str, str, str]]:
-    from latentmt.text.tables import read_columns
+    from latentmt.corpus.columns import read_columns
 
     with path.open("rb") as stream:
         lines, has_tabs = read_lines(stream, str(path), encoding), path.suffix.lower() in (".tsv", ".tab")

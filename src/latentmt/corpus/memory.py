@@ -6,7 +6,7 @@ from pathlib import Path
 from latentmt.corpus.readers import read_pairs
 from latentmt.corpus.readers.prefix import find_side
 from latentmt.errors import LatentMTError
-from latentmt.text.memory import Memory
+from latentmt.text.segment.recall import Memory
 
 MAX_ENTRIES = 5_000_000
 

@@ -17,9 +17,9 @@ from latentmt.errors import LatentMTError
 from latentmt.files import write_json
 from latentmt.schema import Count, Natural, Positive, Share, Size
 from latentmt.text.lexicon import Lexicon, learn_casing
+from latentmt.text.protect.word_reader import WordReader
 from latentmt.text.subwords import UNKNOWN, Subwords
 from latentmt.text.symbols import SYMBOL
-from latentmt.text.words import WordReader
 
 log = logging.getLogger(__name__)
 

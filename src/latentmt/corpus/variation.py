@@ -4,9 +4,9 @@ import random
 import re
 from collections.abc import Container
 
-from latentmt.text.prepared import with_stop
+from latentmt.text.protect.word_reader import WordReader
+from latentmt.text.segment.prepared import with_stop
 from latentmt.text.symbols import CLOSES, OPENS, Kind, symbols_of
-from latentmt.text.words import WordReader
 
 _WITHOUT_TAGS = str.maketrans("", "", OPENS + CLOSES)
 _STOPPED = re.compile(r"([^.!?]*\w)[.!]")  # one sentence, and no ellipsis

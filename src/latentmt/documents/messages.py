@@ -12,7 +12,7 @@ from latentmt.documents.icu import MessageError, has_branches, translate_branche
 from latentmt.documents.inline import Kept, cut, is_unchanged, text_of, translate_parts, unpacked
 from latentmt.documents.job import Job
 from latentmt.text.passage import Part, Role, Verbatim
-from latentmt.text.syntax import is_positional, placeholders
+from latentmt.text.protect.syntax import is_positional, placeholders
 
 # Line breaks, tabs and columns of spaces.
 _LAYOUT = re.compile(r"([\x00-\r\x85\u2028\u2029][\x00-\r ]*| {3,})")

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, InstanceOf, StringConstraints, WithJsonSchema
 
-from latentmt.text.prepared import Origin
+from latentmt.text.segment.prepared import Origin
 
 MAX_ALTERNATIVES = 10
 MAX_TEXTS = 10_000

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Literal
 
 from latentmt.errors import LatentMTError
 from latentmt.lazy import lazy
-from latentmt.text.glossary import Terms
 from latentmt.text.lexicon import Lexicon
-from latentmt.text.negation import negation
 from latentmt.text.passage import Passage
-from latentmt.text.prepared import PreparedLine, Segment, with_stop
+from latentmt.text.protect.terms import Terms
+from latentmt.text.restore.negation import negation
+from latentmt.text.segment.prepared import PreparedLine, Segment, with_stop
 from latentmt.text.subwords import MAX_PIECE_CHARACTERS, UNKNOWN, Vocabulary
 
 if TYPE_CHECKING:
-    from latentmt.text.memory import Memory
-    from latentmt.text.projection import Translations
-    from latentmt.text.segmenting import Segmenter
+    from latentmt.text.restore.projection import Translations
+    from latentmt.text.segment.recall import Memory
+    from latentmt.text.segment.segmenter import Segmenter
 
 
 class TextPipeline:
@@ -46,7 +46,7 @@ class TextPipeline:
 
     @lazy
     def _segmenter(self) -> "Segmenter":
-        from latentmt.text.segmenting import Segmenter  # its patterns would slow the first translation
+        from latentmt.text.segment.segmenter import Segmenter  # its patterns would slow the first translation
 
         return Segmenter(
             self.vocabulary,

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from latentmt.corpus.headers import find_column
 from latentmt.corpus.readers.base import Pair, Request, file_lines, opened
 from latentmt.errors import LatentMTError, require_extra
-from latentmt.text.headers import find_column
 
 HUB_PREFIX = "hf:"
 _SEPARATOR = r"(?<!^[A-Za-z]):|:(?![\\/])"  # any colon but a Windows drive's

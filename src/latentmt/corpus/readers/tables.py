@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from latentmt.corpus.columns import read_columns
 from latentmt.corpus.readers.base import Pair, Request, file_lines, format_suffix
-from latentmt.text.tables import read_columns
 
 
 def read_table(path: Path, request: Request) -> Iterator[Pair]:

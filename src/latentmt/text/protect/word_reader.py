@@ -6,7 +6,7 @@ from latentmt.lazy import lazy
 from latentmt.text.languages import base_code, proper_names
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.normalise import TYPED_WORD, normalise
-from latentmt.text.spans import KEY, SIGN, TERM, Item, Masked, Span
+from latentmt.text.protect.spans import KEY, SIGN, TERM, Item, Masked, Span
 from latentmt.text.subwords import Vocabulary
 from latentmt.text.symbols import MARKS, OPENS, SYMBOLS, Kind
 

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
+from latentmt.corpus.headers import find_column, names_both_sides
 from latentmt.errors import LatentMTError
-from latentmt.text.headers import find_column, names_both_sides
 from latentmt.text.languages import same_language
 
 _HEAD_LINES = 100

@@ -1,6 +1,6 @@
 import pytest
 
-from latentmt.text.syntax import is_positional, placeholders
+from latentmt.text.protect.syntax import is_positional, placeholders
 
 EXAMPLES = {
     "1": ["1"],

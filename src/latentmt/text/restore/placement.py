@@ -5,10 +5,10 @@ from collections.abc import Callable
 from itertools import accumulate, pairwise
 
 from latentmt.text.normalise import normalise
-from latentmt.text.projection import Projector, best_run
-from latentmt.text.slots import assign_symbols
-from latentmt.text.spacing import Slot, Token, free_words, render
-from latentmt.text.spans import BREAK, KEY, Item, Masked, Span
+from latentmt.text.protect.slots import assign_symbols
+from latentmt.text.protect.spans import BREAK, KEY, Item, Masked, Span
+from latentmt.text.restore.projection import Projector, best_run
+from latentmt.text.restore.spacing import Slot, Token, free_words, render
 from latentmt.text.subwords import Vocabulary
 from latentmt.text.symbols import CLOSES, NUMBER_KINDS, OPENS, PAIR_KINDS, SYMBOL, SYMBOLS, Kind, symbols_of
 

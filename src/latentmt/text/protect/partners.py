@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from latentmt.text.spans import Span
+from latentmt.text.protect.spans import Span
 from latentmt.text.symbols import Kind
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from latentmt.corpus.glossary import Glossary
 from latentmt.errors import LatentMTError
-from latentmt.text.scanning import find_spans
+from latentmt.text.protect.scanning import find_spans
 
 TERMS = {
     "tea": "Tee",

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import groupby
 
 from latentmt.text.normalise import SPACED
-from latentmt.text.spans import BREAK, Item, Span
+from latentmt.text.protect.spans import BREAK, Item, Span
 from latentmt.text.symbols import CLOSES, OPENS, PAIR_KINDS, SYMBOL, SYMBOLS, Kind
 
 _SYMBOLS_IN_WORD = re.compile(rf"(?<!\w)\w++(?>[{SYMBOLS}]++\w++)++")

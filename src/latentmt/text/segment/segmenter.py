@@ -7,25 +7,25 @@ from typing import TYPE_CHECKING
 
 from latentmt.cancellation import checkpoint
 from latentmt.lazy import lazy
-from latentmt.text.glossary import Terms
 from latentmt.text.languages import base_code, quotation_marks
 from latentmt.text.lexicon import Lexicon
-from latentmt.text.negation import negation
 from latentmt.text.normalise import normalise
-from latentmt.text.numbers import NumberLocaliser
 from latentmt.text.passage import Passage
-from latentmt.text.placement import Slots
-from latentmt.text.prepared import Origin, PreparedLine, Segment, with_stop
-from latentmt.text.projection import Projector, Translations
-from latentmt.text.scanning import find_spans, flattened, masked
-from latentmt.text.sentences import LIST_MARKS, middle, peel, sentence_ends
-from latentmt.text.spans import TERM, Item, Masked, Span, unjoined
+from latentmt.text.protect.scanning import find_spans, flattened, masked
+from latentmt.text.protect.spans import TERM, Item, Masked, Span, unjoined
+from latentmt.text.protect.terms import Terms
+from latentmt.text.protect.word_reader import WordReader
+from latentmt.text.restore.negation import negation
+from latentmt.text.restore.numbers import NumberLocaliser
+from latentmt.text.restore.placement import Slots
+from latentmt.text.restore.projection import Projector, Translations
+from latentmt.text.segment.prepared import Origin, PreparedLine, Segment, with_stop
+from latentmt.text.segment.sentences import LIST_MARKS, middle, peel, sentence_ends
 from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Vocabulary
 from latentmt.text.symbols import Kind
-from latentmt.text.words import WordReader
 
 if TYPE_CHECKING:
-    from latentmt.text.memory import Memory
+    from latentmt.text.segment.recall import Memory
 
 _LETTER = re.compile(r"[^\W\d_]")
 _DASH = re.compile(

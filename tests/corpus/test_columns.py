@@ -2,8 +2,8 @@ import itertools
 
 import pytest
 
+from latentmt.corpus.columns import read_columns
 from latentmt.errors import LatentMTError
-from latentmt.text.tables import read_columns
 
 PAIRS = [("Yes, please.", "Ja, bitte."), ("cat", "Katze")]
 

@@ -1,6 +1,6 @@
 import random
 
-from latentmt.text.slots import mark_pair
+from latentmt.text.protect.slots import mark_pair
 from latentmt.text.symbols import SYMBOLS_PER_KIND, Kind, symbol
 
 

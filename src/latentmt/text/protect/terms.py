@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from latentmt.errors import LatentMTError
 from latentmt.text.normalise import TYPED_WORD, normalise, one_line
-from latentmt.text.spans import TERM, Span
+from latentmt.text.protect.spans import TERM, Span
 from latentmt.text.symbols import Kind
 
 # "can't" does not hold the word "can", though "cat's" holds "cat".

@@ -10,11 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from latentmt.text.normalise import ACCENTS, INVISIBLE, UNSPACED, normalise
-from latentmt.text.pairs import Half, pair
 from latentmt.text.passage import Markup, Passage, Role
-from latentmt.text.spans import BREAK, END, SIGN, Item, Masked, Span
+from latentmt.text.protect.partners import Half, pair
+from latentmt.text.protect.spans import BREAK, END, SIGN, Item, Masked, Span
+from latentmt.text.protect.syntax import FIGURES, LISTED, UNIT, is_positional, kind_of
 from latentmt.text.symbols import Kind
-from latentmt.text.syntax import FIGURES, LISTED, UNIT, is_positional, kind_of
 
 # What blanks a listed span: it may end a token, or touch the words of one, or be part of a word or a span.
 _APART, _PLACEHOLDER, _MARK, _LETTER, _NO_WORD = " ", "\ufffc", "\ufffb", "a", "#"

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from latentmt.text.normalise import normalise, one_line
-from latentmt.text.scanning import find_spans, masked
-from latentmt.text.sentences import peel
-from latentmt.text.slots import identity
-from latentmt.text.spans import Item, Masked, Span, unjoined
+from latentmt.text.protect.scanning import find_spans, masked
+from latentmt.text.protect.slots import identity
+from latentmt.text.protect.spans import Item, Masked, Span, unjoined
+from latentmt.text.segment.sentences import peel
 from latentmt.text.symbols import Kind, symbol
 
 

@@ -9,7 +9,7 @@ from latentmt.engines.native.search import LatticeSearch
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.protocol import Candidate, Lattice
 from latentmt.inference.pinning import pinned
-from latentmt.text.negation import negation
+from latentmt.text.restore.negation import negation
 
 
 @pytest.mark.parametrize(

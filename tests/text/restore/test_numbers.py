@@ -3,7 +3,7 @@ import re
 import pytest
 
 from latentmt.errors import LatentMTError
-from latentmt.text.numbers import NumberLocaliser
+from latentmt.text.restore.numbers import NumberLocaliser
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from itertools import groupby
 from latentmt.errors import LatentMTError
 from latentmt.text.languages import language_name, locale_of
 from latentmt.text.passage import Part
-from latentmt.text.syntax import FIGURES
+from latentmt.text.protect.syntax import FIGURES
 
 _GROUP_SPACES = " \xa0\u2009\u202f"
 _FIGURES = re.compile(rf"[.,]?\d++(?>[.,’{_GROUP_SPACES}]\d++)*+")

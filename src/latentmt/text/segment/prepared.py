@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Protocol
 
-from latentmt.text.negation import Wanted
 from latentmt.text.passage import Part, Verbatim
-from latentmt.text.repeats import repeats_a_word, stutters, without_an_echo, words_of
+from latentmt.text.restore.negation import Wanted
+from latentmt.text.restore.repeats import repeats_a_word, stutters, without_an_echo, words_of
 from latentmt.text.subwords import Vocabulary
 from latentmt.text.symbols import SYMBOLS
 
 if TYPE_CHECKING:
-    from latentmt.text.placement import Slots
-    from latentmt.text.spans import Item
+    from latentmt.text.protect.spans import Item
+    from latentmt.text.restore.placement import Slots
 
 Origin = Literal["model", "fallback", "memory"]
 # Words and no more: nothing to place, to pair or to remove.
@@ -104,7 +104,7 @@ class Segment:
     def _placed(self, text: str) -> Output:
         if self.slots is None and "  " not in text and _BARE.fullmatch(text):
             return Output([text])
-        from latentmt.text.placement import place
+        from latentmt.text.restore.placement import place
 
         subwords = self.vocabulary
         if not any(map(str.isalnum, text)):

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from latentmt.text.normalise import normalise
-from latentmt.text.scanning import find_spans, masked
-from latentmt.text.spans import Item, Span
+from latentmt.text.protect.scanning import find_spans, masked
+from latentmt.text.protect.spans import Item, Span
 from latentmt.text.symbols import NUMBER_KINDS, PAIR_KINDS, SYMBOLS_PER_KIND, Kind, symbol
 
 # The slot symbols live in the private use area, and SentencePiece writes a space as U+2581.

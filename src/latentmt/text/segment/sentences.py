@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from latentmt.text.lexicon import Lexicon
-from latentmt.text.spans import END, SIGN, Masked
+from latentmt.text.protect.spans import END, SIGN, Masked
 from latentmt.text.symbols import CLOSES, MARKS, NUMBER_KINDS, OPENS, SYMBOL, Kind, symbols_of
 
 _WINDOW = 2000  # sentencex is quadratic on some text
