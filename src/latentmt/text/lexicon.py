@@ -7,7 +7,7 @@ from pathlib import Path
 
 from latentmt.files import read_text
 from latentmt.lazy import lazy
-from latentmt.text.languages import base_code
+from latentmt.text.languages import rules_of
 from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Vocabulary
 
 _MAX_WORDS = 30_000  # from one text
@@ -15,8 +15,6 @@ _MAX_COUNTED = 1_000_000
 _WORD = r"[^\W\d_]+(?:'[^\W\d_]+)*"
 _ENOUGH_WORDS = 5000  # a smaller lexicon lacks too much of its own language to tell another by it
 _SHORT_WORD = 4
-# Names and quotations bring these into any English corpus, where they would hide their own languages.
-_NOT_ENGLISH = "au ce das del der des di du el en es est et il je la le les los ne pas se sur tu und y zu"
 _RARE_PIECES = 3  # a name that takes so many was too rare in training for the model to spell it
 
 
@@ -54,8 +52,8 @@ class Lexicon:
 
     def __init__(self, path: Path | None, subwords: Vocabulary | None, language: str) -> None:
         self._path, self._subwords = path, subwords
-        strays = f"{_NOT_ENGLISH} {_NOT_ENGLISH.title()}" if base_code(language) == "en" else ""
-        self._strays = frozenset(strays.split())
+        strays = rules_of(language).strays
+        self._strays = strays.union(map(str.title, strays))
         self._plain_words: set[str] = set()  # twice the lexicon at most
 
     @lazy

@@ -1,116 +1,21 @@
-"""Recognising a language by its codes and names. Babel is imported only for what a code does not tell."""
+"""Recognising a language, and what is known of its spelling and grammar."""
 
-import pickle
-import re
-import unicodedata
-from collections.abc import Iterable
-from contextlib import suppress
-from functools import cache, lru_cache
-from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from babel import Locale
-
-_SYNONYMS = {"iw": "he", "jp": "ja", "nb": "no", "farsi": "fa", "tgl": "tl", "fil": "tl"}
-_NAMING_LANGUAGES = ("zh", "ja", "es", "fr", "de", "en")  # besides its own, these may name a language
-_SCRIPT = (
-    "arab|armn|beng|cyrl|deva|ethi|geor|grek|gujr|guru|hang|hans|hant|hebr|jpan|khmr|knda|kore|laoo|latn|mlym|"
-    "mtei|mymr|olck|orya|sinh|taml|telu|tfng|thai|tibt"
+from latentmt.text.languages.codes import (
+    base_code,
+    closest_labels,
+    is_known_language,
+    language_name,
+    locale_of,
+    same_language,
 )
-# A language, then what narrows it: de_DE, zh-Hant-TW, es-419, sr@latin, English (US).
-_LABEL = rf"(.+?)(?:[-_ ](?:{_SCRIPT}))?(?:[-_ ](?:[a-z]{{2}}|\d{{3}}))?(?:@\w+| ?[(\[].*[)\]])?"
-# The opening and closing marks of a quotation, then of one within it. Babel leaves these out.
-_QUOTATION_MARKS = {
-    "„“‚‘": "bg cs de et hr is lt sk sl",
-    "„”«»": "hu pl ro",
-    "«»“”": "ca el es fr it no pt",
-    "«»„“": "be ru uk",
-    "””’’": "fi sv",
-    "「」『』": "ja",
-}
+from latentmt.text.languages.records import rules_of
 
-
-def _folded(label: str) -> str:
-    """Lower case without accents, which people leave off as often as not."""
-    letters = unicodedata.normalize("NFKD", label.strip().casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
-
-
-@cache
-def _codes() -> dict[str, str]:
-    from babel.core import Locale, get_global
-
-    codes = {alias: code.partition("_")[0] for alias, code in get_global("language_aliases").items()}
-    for naming in _NAMING_LANGUAGES:
-        codes |= {_folded(name): code.partition("_")[0] for code, name in Locale(naming).languages.items()}
-    return {label: code for label, code in codes.items() if len(code) == 2}
-
-
-@lru_cache(1024)
-def base_code(label: str) -> str:
-    """The two-letter code of a known language; otherwise the label without its region."""
-    base = _folded(label)
-    if len(base) > 2 and (match := re.fullmatch(_LABEL, base)):
-        base = match[1]
-    if len(base) > 2 or not base.isascii():
-        base = _codes().get(base, base)
-    return _SYNONYMS.get(base, base)
-
-
-@lru_cache(64)
-def locale_of(label: str) -> "Locale | None":
-    """Babel's data for a language, of its region where it has that."""
-    from babel import Locale, UnknownLocaleError
-
-    for identifier in (label.replace("-", "_"), base_code(label)):
-        with suppress(ValueError, UnknownLocaleError):
-            return Locale.parse(identifier)
-    return None
-
-
-def same_language(label: str, language: str) -> bool:
-    """Whether `label`, a code or a name as people write it, means `language` in any region."""
-    base, code = base_code(label), base_code(language)
-    if base == code or (len(base) <= 2 and base.isascii()):
-        return base == code
-    locale = locale_of(code)
-    return locale is not None and base == _folded(locale.language_name or code)
-
-
-def is_known_language(label: str) -> bool:
-    return base_code(label) in _codes().values()
-
-
-def closest_labels(labels: Iterable[str], language: str) -> list[str]:
-    """The labels that mean `language`: those with exactly its region, if there are any."""
-    same = [label for label in labels if same_language(label, language)]
-    wanted = _folded(language).replace("_", "-")
-    return [label for label in same if _folded(label).replace("_", "-") == wanted] or same
-
-
-def language_name(code: str) -> str:
-    """The English name of a language, or the code itself for one that is not known."""
-    from babel import Locale
-
-    return Locale("en").languages.get(base_code(code), code)
-
-
-def quotation_marks(language: str) -> str:
-    code = base_code(language)
-    return next((marks for marks, codes in _QUOTATION_MARKS.items() if code in codes.split()), "“”‘’")
-
-
-@cache
-def proper_names(language: str) -> frozenset[str]:
-    """The first five letters of the words that name countries, languages, months and days."""
-    from babel.localedata import exists, resolve_locale_filename
-
-    if not exists(code := base_code(language)):
-        return frozenset()
-    # A Locale would keep this and its parents' data, 4 MB, for as long as the process lives.
-    data = pickle.loads(Path(resolve_locale_filename(code)).read_bytes())
-    units = [data.get(unit, {}).get("format", {}).get("wide", {}) for unit in ("months", "days")]
-    languages = {code: name for code, name in data.get("languages", {}).items() if len(code) == 2}
-    names = [name for table in (*units, languages, data.get("territories", {})) for name in table.values()]
-    return frozenset(word[:5] for word in " ".join(names).split())
+__all__ = [
+    "base_code",
+    "closest_labels",
+    "is_known_language",
+    "language_name",
+    "locale_of",
+    "rules_of",
+    "same_language",
+]

@@ -3,7 +3,8 @@
 import re
 
 from latentmt.lazy import lazy
-from latentmt.text.languages import base_code, proper_names
+from latentmt.text.languages import rules_of
+from latentmt.text.languages.codes import proper_names
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.normalise import TYPED_WORD, normalise
 from latentmt.text.protect.spans import KEY, SIGN, TERM, Item, Masked, Span
@@ -18,20 +19,14 @@ _SENTENCE_START = re.compile(rf"(?:^|[.?!:]\s|,\s(?=[{OPENS}]))[-–—¿¡.…\
 _ACCESS_KEY = re.compile(r"([^\W\d_]*+)([_&])([^\W\d_]++(?>['’-][^\W\d_]++)*+)")
 _PLURAL = re.compile(r"([^\W\d_]{3,}+)\((e?s|r?en)\)")
 _SENTENCE_END = re.compile(r"(?<!\.)[.!](?!\.)")
-_CAPITALISE_NOUNS = ("de", "lb")
-_TITLES = frozenset({"Mr", "Mrs", "Ms", "Dr", "Prof", "Herr", "Herrn", "Frau"})
-_NO_NAMES = _TITLES | {"May", "Earth"}
-_DETERMINERS = frozenset("a an the this that these those my your his her its our their no any each".split())  # noqa: SIM905
-_LOWER_IN_TITLES = frozenset("a an and as at but by for from in into nor of on or the to with".split())  # noqa: SIM905
-# Where every word has a capital, nothing else tells these from the words.
-_GIVEN_NAMES = frozenset("Bill Bob Dawn Frank Grace Jack Joy Mark Pat Ray Rob Rose Sue".split())  # noqa: SIM905
 
 Word = tuple[re.Match[str], str, bool]  # as it was typed, its stem for the model, and whether it is a name
 
 
 class WordReader:
     def __init__(self, subwords: Vocabulary, lexicon: Lexicon, language: str) -> None:
-        self._subwords, self._lexicon, self._language = subwords, lexicon, base_code(language)
+        self._subwords, self._lexicon, self._language = subwords, lexicon, language
+        self._rules = rules_of(language)
 
     @lazy
     def alphabet(self) -> frozenset[str]:
@@ -39,7 +34,7 @@ class WordReader:
 
     @property
     def writes_stops(self) -> bool:
-        return "." in self.alphabet and self._language not in ("ja", "zh")
+        return "." in self.alphabet and not self._rules.is_unspaced
 
     def read(self, sentence: Masked) -> tuple[Masked, bool] | None:
         """The sentence for the model, and whether it was in capitals. None if it is in another language."""
@@ -74,7 +69,7 @@ class WordReader:
             [word.lower() for word in words] if capitals else words
         ):
             return None
-        significant = [word[0] for word in words if word not in _LOWER_IN_TITLES]
+        significant = [word[0] for word in words if word not in self._rules.lower_in_titles]
         is_title = capitals or (len(significant) > 1 and all(map(str.isupper, significant)))
         found: list[Word] = []
         for at, (match, token) in enumerate(zip(matches, tokens, strict=True)):
@@ -97,8 +92,8 @@ class WordReader:
         """Whether a word with a capital is to be copied."""
         word, usual = tokens[at].capitalize() if capitals else tokens[at], self._lexicon.usual(tokens[at])
         before = next((token for token in reversed(tokens[max(0, at - 2) : at]) if token != "."), "")
-        follows_title = before.capitalize() in _TITLES and word not in _TITLES
-        if self._language in _CAPITALISE_NOUNS:
+        follows_title = before.capitalize() in self._rules.titles and word not in self._rules.titles
+        if self._rules.capitalises_nouns:
             return not usual and (follows_title or word.isupper())
         if not usual.islower():
             return self._lexicon.is_rare(usual or word) and not (
@@ -106,18 +101,25 @@ class WordReader:
             )
         if follows_title:
             return True
-        if is_first or self._language != "en" or word.isupper() or _DETERMINERS & {before.lower(), usual}:
+        if (
+            is_first
+            or not self._rules.determiners
+            or word.isupper()
+            or self._rules.determiners & {before.lower(), usual}
+        ):
             return False
         if is_title:
-            return word in _GIVEN_NAMES
+            return word in self._rules.given_names
         # A common word with a capital is a name, unless it is part of a heading such as "Prime Minister".
         is_alone = sum(token.istitle() for token in tokens[max(1, at - 1) : at + 2]) == 1
-        return word in _GIVEN_NAMES or (is_alone and before not in SYMBOLS and word not in _NO_NAMES)
+        return word in self._rules.given_names or (
+            is_alone and before not in SYMBOLS and word not in self._rules.titles | self._rules.no_names
+        )
 
     def is_product(self, words: list[str]) -> bool:
         """Whether the last of a sentence's first words is a name, after which 3.11 is a version."""
         is_name = len(words) > 1 or not self._lexicon.usual(words[-1]).islower()
-        return is_name and not words[-1].islower() and self._language not in _CAPITALISE_NOUNS
+        return is_name and not words[-1].islower() and not self._rules.capitalises_nouns
 
     def revealed(self, line: Masked) -> Masked:
         """Turn back into words the spans that hide one: "book(s)", and a label's access key."""

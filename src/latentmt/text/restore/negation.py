@@ -4,24 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from latentmt.text.languages import base_code
-
-# The words that negate, and those with which a translation may say the same in another way.
-_NEGATING = {
-    "en": r"\b(?:not(?! only)|cannot|never|nothing|nobody|none|neither|no(?= \w|-one))\b|n't\b(?! \w+\?)",
-    "de": r"\b(?:nicht(?! nur| wahr)|nichts|nie|niemals|niemand\w*|kein\w*|weder)\b",
-}
-_NO_NOUN = r"(?!(?<=[\w,] )(?-i:[A-ZÄÖÜ][a-zäöü]))"  # "Unfall", "Union" and "Carlos" stand for no "not"
-_ALSO_NEGATIVE = {
-    "en": (
-        r"\b(?:no|nor|without|hardly|un(?!der|til)\w{3,}|\w+less"
-        r"|impossible|invalid|missing|(?:fail|lack)\w*)\b|n't\b"
-    ),
-    "de": (
-        r"\b(?:nicht\w*|nein|nirgend\w+|ohne|erst|kaum|egal"
-        rf"|{_NO_NOUN}(?:un(?!te[rn]|ser|gefähr)\w{{3,}}|\w+los\w{{0,2}}|fehl\w+))\b"
-    ),
-}
+from latentmt.text.languages import rules_of
 
 
 class Wanted(NamedTuple):
@@ -56,12 +39,8 @@ class Negation(NamedTuple):
 
 @cache
 def negation(source_language: str, target_language: str) -> Negation | None:
-    source, target = base_code(source_language), base_code(target_language)
-    if source not in _NEGATING or target not in _NEGATING:
+    both = rules_of(source_language), rules_of(target_language)
+    if not all(rules.negating for rules in both):
         return None
-    patterns = (
-        pattern
-        for code in (source, target)
-        for pattern in (_NEGATING[code], f"{_NEGATING[code]}|{_ALSO_NEGATIVE[code]}")
-    )
+    patterns = (one for rules in both for one in (rules.negating, f"{rules.negating}|{rules.also_negative}"))
     return Negation(*(re.compile(pattern, re.IGNORECASE) for pattern in patterns))

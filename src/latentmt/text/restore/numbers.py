@@ -4,16 +4,13 @@ import re
 from itertools import groupby
 
 from latentmt.errors import LatentMTError
-from latentmt.text.languages import language_name, locale_of
+from latentmt.text.languages import language_name, locale_of, rules_of
 from latentmt.text.passage import Part
 from latentmt.text.protect.syntax import FIGURES
 
 _GROUP_SPACES = " \xa0\u2009\u202f"
 _FIGURES = re.compile(rf"[.,]?\d++(?>[.,’{_GROUP_SPACES}]\d++)*+")
 _AMOUNT = re.compile(rf"{FIGURES}\D{{0,5}}|\s+")
-_NUMBERED = (
-    r"(?i)v|ver|version|release|build|chapter|section|clause|article|figure|fig|table|step|kapitel|abschnitt"
-)
 
 
 class NumberLocaliser:
@@ -22,6 +19,7 @@ class NumberLocaliser:
     def __init__(self, source_language: str, target_language: str) -> None:
         decimal, group = _separators(source_language)
         new_decimal, new_group = _separators(target_language)
+        self._numbered = rules_of(source_language).numbered
         groups = _GROUP_SPACES if group.isspace() else group + _GROUP_SPACES[1:]
         self._well_formed = re.compile(rf"(?:[1-9]\d{{0,2}}(?>[{groups}]\d{{3}})++|\d*+)(?:[{decimal}]\d++)?")
         self._table = str.maketrans({decimal: new_decimal, **dict.fromkeys(groups, new_group)})
@@ -37,7 +35,7 @@ class NumberLocaliser:
         return written
 
     def _number(self, typed: str, word_before: str, is_name: bool) -> str:
-        is_label = is_name or re.fullmatch(_NUMBERED, word_before)  # as in "version 3.11"
+        is_label = is_name or re.fullmatch(self._numbered, word_before, re.IGNORECASE)  # as in "version 3.11"
         return (
             typed if is_label and re.fullmatch(r"\d+\.\d+", typed) else _FIGURES.sub(self._rewritten, typed)
         )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from latentmt.cancellation import checkpoint
 from latentmt.lazy import lazy
-from latentmt.text.languages import base_code, quotation_marks
+from latentmt.text.languages import base_code, rules_of
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.normalise import normalise
 from latentmt.text.passage import Passage
@@ -48,10 +48,13 @@ class Segmenter:
         self._subwords, self._lexicon, self._max_pieces = subwords, lexicon, max_pieces
         self._source, self._target = source, target
         self._words, self._negation = WordReader(subwords, lexicon, source), negation(source, target)
-        self._quotation_marks = quotation_marks(target)
-        self._is_unspaced = base_code(target) in ("ja", "zh")
+        self._rules = rules_of(source)
+        self._quotation_marks, self._is_unspaced = (
+            rules_of(target).quotation_marks,
+            rules_of(target).is_unspaced,
+        )
         self._adds_stops = needs_stops and self._words.writes_stops
-        has_words = not self._is_unspaced and base_code(source) not in ("ja", "zh")
+        has_words = not self._is_unspaced and not self._rules.is_unspaced
         self._projector = Projector(subwords, translations) if translations and has_words else None
 
     @lazy
@@ -148,7 +151,7 @@ class Segmenter:
         elif segment := self._segment(core, capitals):
             yield segment
         else:
-            for clause in core.cut([middle(core.text)]):
+            for clause in core.cut([middle(core.text, self._rules.conjunctions)]):
                 yield from self._divide(clause, capitals)
         yield from right.items()
 

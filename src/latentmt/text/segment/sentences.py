@@ -23,13 +23,12 @@ _STOPS = ".?!։؟۔।॥።。！？｡"
 _INNER_STOP = re.compile(rf"[{_STOPS}][{_STOPS}{CLOSES}]*+[^{_STOPS}{CLOSES}]")
 _AFTER_STOP = re.compile(rf"[{_STOPS}{CLOSES}{MARKS}]{{0,16}}+(?=(\s*+)(.?))")
 _BEFORE_WORD = re.compile(r"(?<![,;:].)(?<![,;:]\s.)\s?(\w++)")
-_CONJUNCTIONS = "and|but|or|because|which|while|when|und|aber|oder|et|mais|ou|y|pero|e|ma|și|dar"
 # From the best place to cut to the worst. Each match ends where the second clause starts.
 _CLAUSE_ENDS = (
     rf"[.?!;:][{CLOSES}]?\s|[。！？；：]",
-    rf",\s(?=(?:{_CONJUNCTIONS})\s)|\s[-–—]\s",
+    r",\s(?=CONJUNCTION\s)|\s[-–—]\s",
     rf",[{CLOSES}]?\s|[、，—]",
-    rf"\s(?=(?:{_CONJUNCTIONS})\s)",
+    r"\s(?=CONJUNCTION\s)",
     r"\s",
 )
 
@@ -106,12 +105,11 @@ def peel(sentence: Masked) -> list[Masked]:
     return list(sentence.cut([start, end]))
 
 
-def middle(sentence: str) -> int:
+def middle(sentence: str, conjunctions: str) -> int:
     """The best place to cut a sentence of two or more characters in two."""
     centre, reach = len(sentence) // 2, min(_CLAUSE_REACH, len(sentence) // 3)
     for clause_end in _CLAUSE_ENDS:
-        if ends := [
-            end.end() for end in re.compile(clause_end).finditer(sentence, centre - reach, centre + reach)
-        ]:
+        pattern = re.compile(clause_end.replace("CONJUNCTION", f"(?:{conjunctions})"))
+        if ends := [end.end() for end in pattern.finditer(sentence, centre - reach, centre + reach)]:
             return min(ends, key=lambda end: abs(end - centre))
     return centre
