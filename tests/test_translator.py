@@ -14,9 +14,10 @@ from latentmt.backends.backend import Backend
 from latentmt.engines.folder import ModelFolder
 from latentmt.engines.protocol import Candidate
 from latentmt.text.passage import Markup, Role
+from latentmt.text.symbols import Kind, symbol
 from latentmt.translator import translate_passages, with_backend
 
-LINES = ["Where is the station?", "I like apples.", "", "We have 3 dogs. They sleep a lot.", "Thank you!"] * 8
+LINES = ["Where is the station?", "I like apples.", "", "Buy 3 dogs. They sleep a lot.", "Thank you!"] * 8
 SPANS = [
     "1,250.75",
     "09:41",
@@ -70,7 +71,7 @@ def test_a_search_gives_distinct_alternatives_best_first(translator):
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(WORDS + SPANS), min_size=1, max_size=40))
 def test_protected_spans_and_terms_always_survive(translator, parts):
-    output = translator.translate(" ".join(parts), glossary={"Widget": "Dingsbums"})
+    output = translator.translate(" ".join(parts), glossary={"Widget": "Dingsbums"}, numbers="keep")
     assert [output.count(span) for span in [*SPANS, "Dingsbums"]] == [
         parts.count(span) for span in [*SPANS, "widget"]
     ]
@@ -79,7 +80,7 @@ def test_protected_spans_and_terms_always_survive(translator, parts):
 def test_hard_text(translator, shared):
     for case in map(json.loads, (shared / "hard-text.jsonl").read_text().strip().split("\n")):
         text, keeps = case["text"], case.get("keeps", [])
-        result = translator.translate_detailed(text)
+        result = translator.translate_detailed(text, numbers="keep")
         output = result.translation
         lines, places = output.split("\n"), [output.find(span) for span in keeps]
         assert len(lines) == case.get("lines", text.count("\n") + 1), case
@@ -93,17 +94,57 @@ def test_hard_text(translator, shared):
         assert not case.get("in_order") or places == sorted(places), case
         assert output.startswith(case.get("starts_with", "")), case
         assert output.isupper() or not text.isupper(), case
-        assert output.upper() == translator.translate(case.get("same_words_as", text)).upper(), case
+        assert (
+            output.upper() == translator.translate(case.get("same_words_as", text), numbers="keep").upper()
+        ), case
+
+
+class Table:
+    """As a DataFrame, which gives the names of its columns when it is iterated."""
+
+    columns = ("text",)
+
+    def __iter__(self):
+        return iter(self.columns)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "advice"),
+    [
+        ({"title": "Hello"}, {}, r"values\(\)"),
+        (Table(), {}, "one column"),
+        (["Hello", float("nan")], {}, r"item 1.*fillna"),
+        (None, {}, "a string or a list"),
+        (b"Hello", {}, "a string or a list"),
+        ("Hello", {"memory": {"Hello": "Hallo"}}, "path of a file"),
+        ("Hello", {"memory": [("Hello", "Hallo")]}, "path of a file"),
+        ("Hello", {"glossary": [("card", "Karte")]}, "a dictionary"),
+        ("Hello", {"glossary": ["terms.csv"]}, "one file"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_told_what_to_be(translator, text, options, advice):
+    for method in (translator.translate, translator.translate_detailed):
+        with pytest.raises(TypeError, match=advice):
+            method(text, **options)
 
 
 def test_a_candidate_that_fails_the_checks_gives_way_to_the_next(translator):
+    encode = ModelFolder(None).subwords().encode
+
     def lossy_first(sentences):
-        return [[Candidate(one[:2], -1), Candidate(one, -2), Candidate(one[1:], -3)] for one in sentences]
+        return [
+            [
+                Candidate(one[:1], -1),
+                Candidate(one, -2),
+                Candidate(encode(f"{symbol(Kind.NUMBER, 0)} dogs."), -3),
+            ]
+            for one in sentences
+        ]
 
     copying = with_backend(translator, Backend(lossy_first, batch_pieces=100, candidates=3))
-    result = copying.translate_detailed("We have 3 dogs.")
-    assert (result.translation, result.repaired) == (copying.translate("We have 3 dogs."), 0)
-    assert result.alternatives == (("We have 3 dogs.", -2), ("have 3 dogs.", -3))
+    result = copying.translate_detailed("Buy 3 dogs.")
+    assert (result.translation, result.repaired) == (copying.translate("Buy 3 dogs."), 0)
+    assert result.alternatives == (("Buy 3 dogs.", -2), ("3 dogs.", -3))
 
 
 def test_alternatives_differ_in_their_words(translator):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from latentmt.routing import Finished, Judged, weakest
+from latentmt.routing import UNTRANSLATED, Finished, Verdict, weakest
 from latentmt.text.passage import Part
 from latentmt.text.segment.prepared import Origin, written
 
@@ -26,12 +26,13 @@ class Translation:
     source: str
     translation: str
     alternatives: tuple[Alternative, ...]  # what a search found, best first; empty without one
-    slots: int  # protected spans and glossary terms that the model had to place
+    slots: int  # protected spans that the model had to place
     repaired: int  # those of them that it dropped, repeated or misplaced
     foreign: int = 0  # lines with a sentence in another language, which is left as typed
     confidence: float = 1.0  # of the weakest sentence, from 0 to 1
     origin: Origin = "model"
     sentences: tuple[Sentence, ...] = ()
+    untranslated: int = 0  # sentences that came back as they were, for whatever reason
 
 
 class Restored(NamedTuple):
@@ -39,10 +40,10 @@ class Restored(NamedTuple):
 
     parts: list[Part]
     foreign: bool = False
-    confidence: float | None = None  # None where nothing was translated
+    confidence: float | None = None  # None where there is nothing to translate
     origin: Origin = "model"
     confidences: tuple[float, ...] = ()  # of each sentence that was translated
-    untranslated: int = 0  # the other sentences: those in another language, and those that the model copied
+    untranslated: int = 0  # the other sentences: those in another language, and those that were copied
 
 
 @dataclass
@@ -59,23 +60,30 @@ class Tally:
 
 
 def restored(finished: Finished) -> Restored:
-    line, segments = finished
-    confidence, origin = weakest([one.verdict for one in segments])
-    sentences = [[*group] for _, group in groupby(segments, lambda one: one.segment.sentence)]
-    translated = [own for own in sentences if not all(map(_is_copied, own))]
+    confidence, origin = weakest(verdicts := _verdicts(finished))
+    confidences, untranslated = _by_sentence(finished)
     return Restored(
-        line.passage(finished.chosen),
-        line.foreign,
-        confidence if segments else None,
+        finished.line.passage(finished.chosen),
+        finished.line.foreign,
+        confidence if verdicts else None,
         origin,
-        tuple([min(one.confidence for one in own) for own in translated]),
-        line.foreign_sentences + len(sentences) - len(translated),
+        confidences,
+        untranslated,
     )
 
 
-def _is_copied(judged: Judged) -> bool:
-    segment = judged.segment
-    return segment.origin != "memory" and list(judged.candidates[judged.rank].pieces) == segment.pieces
+def _verdicts(finished: Finished) -> list[Verdict]:
+    line, segments = finished
+    return [one.verdict for one in segments] + [UNTRANSLATED] * bool(line.foreign or line.kept_sentences)
+
+
+def _by_sentence(finished: Finished) -> tuple[tuple[float, ...], int]:
+    """The confidence of each sentence that was translated, and how many were not."""
+    line, segments = finished
+    sentences = [[*group] for _, group in groupby(segments, lambda one: one.segment.sentence)]
+    translated = [own for own in sentences if not all(one.is_untranslated for one in own)]
+    untranslated = line.foreign_sentences + line.kept_sentences + len(sentences) - len(translated)
+    return tuple([min(one.confidence for one in own) for own in translated]), untranslated
 
 
 def translation(source: str, lines: list[Finished], most_alternatives: int) -> Translation:
@@ -86,11 +94,12 @@ def translation(source: str, lines: list[Finished], most_alternatives: int) -> T
         source,
         "\n".join(texts),
         tuple(islice(_alternatives(lines, texts), most_alternatives)) if has_alternatives else (),
-        sum([one.line.slots for one in lines]),
+        sum([one.segment.slots.spans for one in segments if one.segment.slots]),
         sum([segment.output.repaired for segment in segments]),
         sum([one.line.foreign for one in lines]),
-        *weakest([one.verdict for one in segments]),
+        *weakest([verdict for one in lines for verdict in _verdicts(one)]),
         tuple([sentence for one in lines for sentence in _sentences(one)]),
+        sum([_by_sentence(one)[1] for one in lines]),
     )
 
 
@@ -116,7 +125,10 @@ def _sentences(finished: Finished) -> Iterator[Sentence]:
 
 
 def _alternatives(lines: list[Finished], texts: list[str]) -> Iterator[Alternative]:
-    """The translation; then the same with other words in one sentence, at the least cost first."""
+    """The translation; then the same with other words in one sentence, at the least cost first.
+
+    Each passes the checks that the translation passes.
+    """
     scores, changes, wordings = [], [], set()
     for row, finished in enumerate(lines):
         for at, judged in enumerate(finished.segments):
@@ -130,8 +142,10 @@ def _alternatives(lines: list[Finished], texts: list[str]) -> Iterator[Alternati
     yield Alternative("\n".join(texts), score)
     for cost, row, at, pieces in sorted(changes):
         line, chosen = lines[row].line, lines[row].chosen
-        output = line.segments[at].output(pieces)
-        if (wording := (row, at, output.wording)) not in wordings:
+        judged = lines[row].segments[at]
+        output = judged.segment.output(pieces, is_best=False)
+        passes = output.flaws <= judged.output.flaws and output.faults <= judged.output.faults
+        if passes and (wording := (row, at, output.wording)) not in wordings:
             wordings.add(wording)
             text = line.text([*chosen[:at], (0, output), *chosen[at + 1 :]])
             yield Alternative("\n".join([*texts[:row], text, *texts[row + 1 :]]), score - cost / len(scores))

@@ -9,6 +9,7 @@ from latentmt.backends.route import Route
 from latentmt.engines.protocol import Candidate
 from latentmt.text.passage import Passage
 from latentmt.text.protect.terms import Terms
+from latentmt.text.restore.checks import Flaw, is_copy
 from latentmt.text.segment.prepared import Chosen, Origin, Output, PreparedLine, Segment
 
 if TYPE_CHECKING:
@@ -17,13 +18,15 @@ if TYPE_CHECKING:
 Verdict = tuple[float, Origin]
 _ORIGINS: tuple[Origin, ...] = ("fallback", "model", "memory")
 _RECALLED = [Candidate([], 0.0)]
+UNTRANSLATED: Verdict = 0.0, "model"
+_WITH_AN_UNTRANSLATED_WORD = 0.25  # the most confidence that such a sentence gets
 
 
 @dataclass(frozen=True)
 class Request:
     route: Route
     glossary: Terms | None = None
-    numbers: Literal["keep", "local"] = "keep"
+    numbers: Literal["keep", "local"] = "local"
     memory: "Memory | None" = None
     fallback: Route | None = None
     min_confidence: float = 0.0
@@ -31,6 +34,13 @@ class Request:
     def prepared(self, texts: list[str] | list[Passage]) -> list[PreparedLine]:
         # `map` would take a stray StopIteration for the end of the texts, and lose the rest in silence.
         return [self.route.pipeline.prepare(text, self.glossary, self.numbers, self.memory) for text in texts]
+
+
+class Choice(NamedTuple):
+    segment: Segment  # as the model saw it last
+    candidates: list[Candidate]
+    rank: int
+    output: Output
 
 
 class Judged(NamedTuple):
@@ -41,6 +51,7 @@ class Judged(NamedTuple):
     rank: int
     output: Output
     confidence: float
+    is_untranslated: bool = False
 
     @property
     def verdict(self) -> Verdict:
@@ -62,7 +73,7 @@ def translated(request: Request, texts: list[str]) -> list[str]:
         return [one.line.text(one.chosen) for one in finish(request, texts)]
     route, lines = request.route, request.prepared(texts)
     found = iter(route.backend([one for line in lines for one in line.sentences]))
-    return [line.text([_choice(route, one, next(found))[1:] for one in line.segments]) for line in lines]
+    return [line.text([_choice(route, one, next(found))[2:] for one in line.segments]) for line in lines]
 
 
 def finish(request: Request, texts: list[str] | list[Passage]) -> list[Finished]:
@@ -106,21 +117,33 @@ def _judged(route: Route, segments: list[Segment]) -> Iterator[Judged]:
         if segment.origin == "memory":
             yield Judged(segment, _RECALLED, 0, segment.output([]), 1.0)
         else:
-            candidates, rank, output = _choice(route, segment, next(found))
-            confidence = route.confidence(segment.pieces, candidates, rank, output.faults)
-            yield Judged(segment, candidates, rank, output, round(confidence, 3))
+            yield _with_confidence(route, _choice(route, segment, next(found)))
 
 
-def _choice(
-    route: Route, segment: Segment, candidates: list[Candidate]
-) -> tuple[list[Candidate], int, Output]:
-    rank, output = segment.choose(candidates)
-    if output.lost_negation and route.retry:
-        (others,) = route.retry([segment.pieces])
-        other_rank, other = segment.choose(others)
-        if not other.lost_negation:
-            return others, other_rank, other
-    return candidates, rank, output
+def _with_confidence(route: Route, choice: Choice) -> Judged:
+    segment, candidates, rank, output = choice
+    if is_copy(output.text, segment.shown):
+        return Judged(*choice, UNTRANSLATED[0], is_untranslated=True)
+    confidence = route.confidence(segment.pieces, candidates, rank, output.faults)
+    if Flaw.UNTRANSLATED_WORD in output.flaws or segment.checks.leaves_a_word(segment.shown, output.text):
+        confidence = min(confidence, _WITH_AN_UNTRANSLATED_WORD)
+    return Judged(*choice, round(confidence, 3))
+
+
+def _choice(route: Route, segment: Segment, candidates: list[Candidate]) -> Choice:
+    """The best of the candidates; else of a steered search; else with slots for the words that it lost."""
+    choice = Choice(segment, candidates, *segment.choose(candidates))
+    if not choice.output.failed:
+        return choice
+    wanted, banned = route.pipeline.steering(choice.output)
+    if route.retry and (wanted or banned or Flaw.NO_TRANSLATION in choice.output.flaws):
+        (others,) = route.retry(wanted, banned)([segment.pieces])
+        other = Choice(segment, others, *segment.choose(others, is_steered=True))
+        choice = other if other.output.faults < choice.output.faults else choice
+    if choice.output.missing and segment.hiding and (slotted := segment.hiding(choice.output.missing)):
+        slotted.sentence, slotted.origin = segment.sentence, segment.origin
+        return _choice(route, slotted, route.backend([slotted.pieces])[0])
+    return choice
 
 
 def _merged(line: PreparedLine, earlier: list[Judged], sent: Iterator[Judged]) -> Iterator[Judged]:

@@ -97,7 +97,7 @@ class Translator:
     def translate(self, text: str | Iterable[str], **options: Unpack[Options]) -> str | list[str]:
         """Translate a string, or each of several. A string's lines stay its lines."""
         request = self._request(options) if options else self._default
-        texts = [text] if isinstance(text, str) else list(text)
+        texts = _texts(text)
         outputs = ["\n".join(lines) for lines in _by_text(translated, request, texts)]
         return outputs[0] if isinstance(text, str) else outputs
 
@@ -110,9 +110,7 @@ class Translator:
     ) -> Translation | list[Translation]:
         """As `translate`, with the confidence, the origin, a search's alternatives, and counts of repairs."""
         request = self._request(options) if options else self._default
-        found = _translations(
-            request, [text] if isinstance(text, str) else list(text), request.route.backend.candidates
-        )
+        found = _translations(request, _texts(text), request.route.backend.candidates)
         return found[0] if isinstance(text, str) else found
 
     def _request(self, given: Options) -> Request:
@@ -126,7 +124,7 @@ class Translator:
         return Request(
             self._cached(self._model.route(options)),
             glossary,
-            options.get("numbers", "keep"),
+            options.get("numbers", "local"),
             self._memory(options.get("memory") or []),
             self._cached(self._fallback(fallback)) if fallback else None,
             FALLBACK_CONFIDENCE * bool(fallback) if least is None else least,
@@ -135,10 +133,15 @@ class Translator:
     def _settled(self, given: Options) -> Options:
         """The options in a form that means the same after a change of folder, and in another process."""
         options, glossary, fallback = given.copy(), given.get("glossary"), given.get("fallback")
-        if isinstance(glossary, str | Path):
+        if isinstance(glossary, str | PathLike):
             options["glossary"] = Glossary.read(Path(glossary), *self._model.languages)
         elif isinstance(glossary, Mapping):
             options["glossary"] = Glossary(glossary)
+        elif glossary is not None and not isinstance(glossary, Glossary):
+            raise TypeError(
+                f"glossary cannot be a {type(glossary).__name__}. Pass a dictionary such as "
+                "{'card': 'Karte'}, the path of one file, or a Glossary."
+            )
         if names := memory_files(given.get("memory")):
             from latentmt.corpus.readers.records import HUB_PREFIX
 
@@ -170,7 +173,14 @@ class Translator:
 
 def memory_files(given: object) -> tuple[str, ...]:
     files = [given] if isinstance(given, str | PathLike) else given
-    return tuple(map(str, files)) if isinstance(files, Sequence) else ()
+    if files is None or hasattr(files, "recall"):  # a Memory, whose module need not be loaded to say so
+        return ()
+    if not isinstance(files, Sequence) or not all(isinstance(file, str | PathLike) for file in files):
+        raise TypeError(
+            "memory takes the path of a file of translations, or a list of such paths. Write the pairs to a "
+            "CSV, TMX or JSONL file and pass that, or pass a dictionary of terms as glossary."
+        )
+    return tuple(map(str, files))
 
 
 def translate_passages(translator: Translator, passages: Iterable[Passage]) -> list[Restored]:
@@ -267,9 +277,29 @@ def _groups(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
     yield group
 
 
+def _texts(given: object) -> list[str]:
+    if isinstance(given, str):
+        return [given]
+    kind = type(given).__name__
+    if hasattr(given, "columns"):
+        raise TypeError(
+            f"A {kind} would give the names of its columns. Pass one column, as in table['text']."
+        )
+    if isinstance(given, Mapping):
+        raise TypeError(f"A {kind} would give its keys. Pass its values(), and zip the result with its keys.")
+    if isinstance(given, bytes | bytearray) or not isinstance(given, Iterable):
+        raise TypeError(f"Only strings can be translated, not {kind}. Pass a string or a list of strings.")
+    texts = list(given)
+    for at, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise TypeError(
+                f"Only strings can be translated, not {type(text).__name__} (item {at}). "
+                "Pass '' for a missing value, as column.fillna('') does."
+            )
+    return texts
+
+
 def _lines(text: str) -> list[str]:
-    if not isinstance(text, str):
-        raise TypeError(f"Only strings can be translated, not {type(text).__name__}.")
     lines = text.split("\n")
     if len(text) > MAX_LINE_CHARACTERS and max(map(len, lines)) > MAX_LINE_CHARACTERS:
         raise LatentMTError(f"A line is longer than {MAX_LINE_CHARACTERS:,} characters. Split the line.")

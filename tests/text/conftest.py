@@ -2,11 +2,15 @@ import re
 
 import pytest
 
+from latentmt import Translator
+from latentmt.backends.backend import Backend
 from latentmt.engines.folder import ModelFolder
+from latentmt.engines.protocol import Candidate
 from latentmt.text.lexicon import Lexicon, learn_casing
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.subwords import Subwords, train_subwords
 from latentmt.text.symbols import Kind, symbol
+from latentmt.translator import with_backend, with_options
 
 # In these tests "[N0]" is the symbol of the first NUMBER, and so on.
 LETTERS = dict(zip("1NYHTOCM", Kind, strict=True))
@@ -36,8 +40,8 @@ class Model:
             re.sub(r"\[(.)(\d)\]", lambda name: symbol(LETTERS[name[1]], int(name[2])), output)
         )
 
-    def answers(self, text, *outputs):
-        return self.prepare(text).restore(list(map(self.pieces, outputs)))
+    def answers(self, text, *outputs, **options):
+        return self.prepare(text, **options).restore(list(map(self.pieces, outputs)))
 
     def copies(self, text, **options):
         line = self.prepare(text, **options)
@@ -55,6 +59,26 @@ def packaged():
 @pytest.fixture(scope="session")
 def model(packaged):
     return packaged()
+
+
+@pytest.fixture(scope="session")
+def scripted(model):
+    """Translates with the packaged text layer around a model that gives the listed candidates.
+
+    The script is a list of them for any sentence, or a dictionary from each sentence that may be seen.
+    """
+    packaged = Translator(cache=0)
+
+    def translate(text, script, **options):
+        def answer(pieces):
+            seen = model.subwords.decode(pieces).translate(NAMES)
+            texts = script[seen] if isinstance(script, dict) else script
+            return [Candidate(model.pieces(one), -0.1 * (1 + rank)) for rank, one in enumerate(texts)]
+
+        backend = Backend(lambda batch: list(map(answer, batch)), batch_pieces=100, candidates=8)
+        return with_backend(with_options(packaged, options), backend).translate_detailed(text)
+
+    return translate
 
 
 @pytest.fixture(scope="session")

@@ -4,9 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from latentmt.corpus.glossary import Glossary
 from latentmt.engines.protocol import Candidate
-from latentmt.errors import LatentMTError
 
 
 @pytest.mark.parametrize(
@@ -30,6 +28,17 @@ from latentmt.errors import LatentMTError
         ("OPEN THE <b>OLD</b> CAFÉ AT example.com.", ["Open the [O0]old[C0] café at [T0]."]),
         ("Name\tHouse\t\tWater", ["Name", "House", "Water"]),
         ("| Name | House |", ["Name", "House"]),
+        ("It is old.<sup>2</sup> It is big.² It is red.", ["It is old.", "It is big.", "It is red."]),
+        ('It is old.<sup><a href="#n">[2]</a></sup> It is big.', ["It is old.", "It is big."]),
+        ("Hello %s,%nthe door is open.%nGo in.", ["Hello [T0],", "the door is open.", "Go in."]),
+        ("We met %name and %n dogs.", ["We met [T0] and [N0] dogs."]),
+        ("one apple|many apples", ["one apple.", "many apples."]),
+        ("{n} apple|{n} apples", ["[T0] apple.", "[T0] apples."]),
+        ("Use on|off to stop it.", ["Use [T0] to stop it."]),
+        ("Yes/No", ["Yes", "No"]),
+        ("Move left/right or up/down.", ["Move left/right or up/down."]),
+        ("Open the red/green folder.", ["Open the [T0] folder."]),
+        ("Your name*", ["Your name."]),
         ("It is old.[3] It is big.[4][5]", ["It is old.", "It is big."]),
         ("I thought-- no, wait—", ["I thought.", "no, wait."]),
         *[(line, []) for line in ("", " \t", "42", "* * *", "1.  …", "https://example.com 🎉", "“5”")],
@@ -52,7 +61,7 @@ def test_typography_changes_nothing(model):
     ("line", "output", "restored", "repairs"),
     [
         ("We have 11 or 22 dogs.", "[N1] big [N0] pears.", "22 big 11 pears.", 0),
-        ("We have 11 big dogs.", "the old warm bread.", "the old 11 warm bread.", 1),
+        ("We have 11 big dogs.", "das alte warme Brot.", "das alte 11 warme Brot.", 1),
         ("We have 11 dogs.", "[N0] pears [N0].", "11 pears.", 1),
         ("We have 11 dogs.", "[Y2] pears.", "11 pears.", 1),
         ("We have dogs.", "big [T0] (pears.", "big pears.", 0),
@@ -115,18 +124,6 @@ def test_a_long_sentence_is_cut_at_its_clauses(model):
 
 def test_a_long_paragraph_is_split_at_every_sentence(model):
     assert model.sees("We asked Dr. Tom. " * 400) == ["We asked Dr. Tom."] * 400
-
-
-def test_glossary_and_local_numbers(model):
-    options = {"glossary": Glossary({"pears": "Birnen"}), "numbers": "local"}
-    assert model.copies("We like 1,500.5 pears.", **options) == "We like 1.500,5 Birnen."
-    assert model.copies("- Pears", **options) == "- Birnen"
-    assert model.copies("Add 3.11 kg, not %.2f.", **options) == "Add 3,11 kg, not %.2f."
-    assert model.copies('Add <b x="1.5">1.5</b> (2.5).', **options) == 'Add <b x="1.5">1,5</b> (2,5).'
-    for label in ("Use version 3.11 now.", "See section 2.1 of Ubuntu 22.04.", "We use Windows 3.1 or v1.2."):
-        assert model.copies(label, **options) == label
-    with pytest.raises(LatentMTError, match="keep or local"):
-        model.prepare("pears", numbers="german")
 
 
 def test_a_plain_sentence_imports_only_what_it_needs():

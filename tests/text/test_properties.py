@@ -12,7 +12,7 @@ from latentmt.text.protect.slots import mark_pair
 from latentmt.text.subwords import SLOT_PIECES, UNKNOWN
 from latentmt.text.symbols import SYMBOL
 
-WORDS = ["we", "like", "bread,", "Stop.", "COLD", "home!", "the", "-", "pears", "(very old)", '"no way"']
+WORDS = ["we", "like", "bread,", "Stop.", "COLD", "home!", "the", "-", "zorps", "(very old)", '"no way"']
 SIGNS = "#$%&*+/<=>@[\\]^_`{|}~"
 ANY = "abXY019" * 3 + SIGNS + ".,:;!?'\"()-éЖ🎉€"
 
@@ -42,7 +42,7 @@ def mangled(pieces, subwords, rng):
 
 
 def translated(model, text, rng):
-    line = model.prepare(text, Glossary({"pears": "Birnen"}))
+    line = model.prepare(text, Glossary({"zorps": "Birnen"}), "keep")
     found = [[SimpleNamespace(pieces=mangled(pieces, model.subwords, rng))] for pieces in line.sentences]
     return line.passage([segment.choose(own) for segment, own in zip(line.segments, found, strict=True)])
 
@@ -102,7 +102,7 @@ def test_a_passage_keeps_its_markup_placeholders_terms_and_brackets(models):
         assert outline(parts) == outline(passage), source
         assert re.findall("%[sd]", output) == re.findall("%[sd]", source)
         assert (output.count("Birnen"), output.count("4,071")) == (
-            source.count("pears"),
+            source.count("zorps"),
             source.count("4,071"),
         )
         assert sorted(re.findall('[()"]', output)) == sorted(re.findall('[()"]', source))

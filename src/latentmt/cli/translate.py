@@ -50,9 +50,9 @@ def add_arguments(parser: Parser) -> None:
     add("--glossary", type=Path, metavar="FILE", help="Terms and their translations: CSV, TSV, TBX or PO.")
     add(
         "--numbers",
-        choices=["keep", "local"],
-        default="keep",
-        help="local rewrites 1,500.25 with the target language's separators.",
+        choices=["local", "keep"],
+        default="local",
+        help="local writes 1,500.25 as the target language does, and keep as typed. Default: local.",
     )
     add(
         "--beam",

@@ -21,7 +21,8 @@ def as_read(source: str, target: str, reader: WordReader, rng: random.Random) ->
     if capitals:
         return source, target
     shown, end = "", 0
-    for match, token, is_name in words:
+    for match, token, name in words:
+        is_name = name is not None and name.shown is None
         shown += source[end : match.start()] + (f"{_NAME}{match['stem']}{_NAME}" if is_name else token)
         end = match.end("stem")
     # Names that stand together are one span.

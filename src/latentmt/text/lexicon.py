@@ -52,8 +52,8 @@ class Lexicon:
 
     def __init__(self, path: Path | None, subwords: Vocabulary | None, language: str) -> None:
         self._path, self._subwords = path, subwords
-        strays = rules_of(language).strays
-        self._strays = strays.union(map(str.title, strays))
+        self._rules = rules_of(language)
+        self._strays = self._rules.strays.union(map(str.title, self._rules.strays))
         self._plain_words: set[str] = set()  # twice the lexicon at most
 
     @lazy
@@ -73,19 +73,27 @@ class Lexicon:
                 return form
         return ""
 
-    def is_rare(self, word: str) -> bool:
-        if self._subwords is None:
-            return False
-        return len(self._subwords.encode(word[: _RARE_PIECES * MAX_PIECE_CHARACTERS])) >= (
-            _RARE_PIECES if self.usual(word) else 2
+    def pieces(self, word: str) -> int:
+        """How many the model takes to spell it, up to a few. The fewer, the more often it has seen it."""
+        return (
+            len(self._subwords.encode(word[: _RARE_PIECES * MAX_PIECE_CHARACTERS])) if self._subwords else 1
         )
 
+    def is_rare(self, word: str) -> bool:
+        return self.pieces(word) >= (_RARE_PIECES if self.usual(word) else 2)
+
     def _is_familiar(self, form: str) -> bool:
-        return form.islower() or form[:2] == "I'" or (form.capitalize() == form and not self.is_rare(form))
+        """Whether the model can be left alone with it: unlike a name that it may alter, and a month."""
+        if form.islower() or form[:2] == "I'":
+            return True
+        is_watched = form in self._rules.given_names or form[:3] in self._rules.calendar
+        return form.capitalize() == form and self.pieces(form) == 1 and not is_watched
 
     def is_plain(self, line: str) -> bool:
         """Whether a line is one sentence that the model can take as it is: words and commas, and no name."""
         words = (line[:-1] if line[-1:] in ".?!" else line).replace(", ", " ").split(" ")
+        if words[0][:3] in self._rules.calendar:
+            return False
         if words[0][1:] == words[0][1:].lower() and words[0].lower() in self.forms:
             words[0] = words[0].lower()
         if self._plain_words.issuperset(words):
@@ -95,7 +103,7 @@ class Lexicon:
             stem = word.removesuffix("'s")
             if stem in self.forms and self._is_familiar(stem):
                 self._plain_words.add(word)
-            elif re.fullmatch(r"[a-z]+(?:-[a-z]+)*", stem):
+            elif re.fullmatch(r"(?!yy|dd)[a-z]+(?:-[a-z]+)*", stem):
                 unknown += sum(part not in self.forms for part in stem.split("-"))
             else:
                 return False

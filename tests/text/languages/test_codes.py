@@ -1,7 +1,7 @@
 import pytest
 
 from latentmt.text.languages import closest_labels, language_name, same_language
-from latentmt.text.languages.codes import proper_names
+from latentmt.text.languages.locale_names import proper_names
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ EXAMPLES = {
 def test_a_span_is_one_slot_and_comes_back_as_typed(model, kind, typed):
     for ending in (" now.", "."):
         assert model.sees(f"Take {typed}{ending}") in ([f"Take [{kind}0]{ending}"], [f"Take [{kind}0] ."])
-    assert model.answers(f"Take {typed} now.", f"Nimm jetzt [{kind}0] mit.") == (
+    assert model.answers(f"Take {typed} now.", f"Nimm jetzt [{kind}0] mit.", numbers="keep") == (
         f"Nimm jetzt {typed} mit.",
         0,
     )

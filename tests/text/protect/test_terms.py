@@ -2,7 +2,9 @@ import pytest
 
 from latentmt.corpus.glossary import Glossary
 from latentmt.errors import LatentMTError
+from latentmt.text.languages import rules_of
 from latentmt.text.protect.scanning import find_spans
+from latentmt.text.protect.spans import overlaid
 
 TERMS = {
     "tea": "Tee",
@@ -18,7 +20,7 @@ TERMS = {
 
 
 def found(glossary, line):
-    return [span.text for span in glossary.add_terms(line, find_spans(line))]
+    return [span.text for span in overlaid(line, find_spans(line), glossary.spans(line, rules_of("en")))]
 
 
 @pytest.mark.parametrize(
@@ -30,6 +32,7 @@ def found(glossary, line):
         ("a ca\xadfe\u0301 for C++", ["Lokal", "Cpp"]),
         ("model 3 or model 3.5", ["M3", "3.5"]),
         ("<b>tea</b> at example.com/tea", ["<b>", "Tee", "</b>", "example.com/tea"]),
+        ("two cans, and she cans tea", ["Dose", "Tee"]),
         ("この猫が", ["Katze"]),
     ],
 )

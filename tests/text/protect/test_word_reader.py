@@ -76,6 +76,7 @@ def test_rare_words_do_not_make_another_language(model, text):
     ("typed", "seen", "output", "restored"),
     [
         ("_Help", "Help", "Hilfe", "_Hilfe"),
+        ("Open the ~window", "Open the window.", "Öffne das Fenster.", "Öffne das ~Fenster"),
         ("H&ome", "Home", "Start", "&Start"),
         ("Save _As…", "Save as.", "Speichern unter.", "Speichern _unter…"),
         (

@@ -1,12 +1,10 @@
 """Recognising a language by its codes and names. Babel is imported only for what a code does not tell."""
 
-import pickle
 import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -22,7 +20,7 @@ _SCRIPT = (
 _LABEL = rf"(.+?)(?:[-_ ](?:{_SCRIPT}))?(?:[-_ ](?:[a-z]{{2}}|\d{{3}}))?(?:@\w+| ?[(\[].*[)\]])?"
 
 
-def _folded(label: str) -> str:
+def folded(label: str) -> str:
     """Lower case without accents, which people leave off as often as not."""
     letters = unicodedata.normalize("NFKD", label.strip().casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
@@ -34,14 +32,14 @@ def _codes() -> dict[str, str]:
 
     codes = {alias: code.partition("_")[0] for alias, code in get_global("language_aliases").items()}
     for naming in _NAMING_LANGUAGES:
-        codes |= {_folded(name): code.partition("_")[0] for code, name in Locale(naming).languages.items()}
+        codes |= {folded(name): code.partition("_")[0] for code, name in Locale(naming).languages.items()}
     return {label: code for label, code in codes.items() if len(code) == 2}
 
 
 @lru_cache(1024)
 def base_code(label: str) -> str:
     """The two-letter code of a known language; otherwise the label without its region."""
-    base = _folded(label)
+    base = folded(label)
     if len(base) > 2 and (match := re.fullmatch(_LABEL, base)):
         base = match[1]
     if len(base) > 2 or not base.isascii():
@@ -66,7 +64,7 @@ def same_language(label: str, language: str) -> bool:
     if base == code or (len(base) <= 2 and base.isascii()):
         return base == code
     locale = locale_of(code)
-    return locale is not None and base == _folded(locale.language_name or code)
+    return locale is not None and base == folded(locale.language_name or code)
 
 
 def is_known_language(label: str) -> bool:
@@ -76,8 +74,8 @@ def is_known_language(label: str) -> bool:
 def closest_labels(labels: Iterable[str], language: str) -> list[str]:
     """The labels that mean `language`: those with exactly its region, if there are any."""
     same = [label for label in labels if same_language(label, language)]
-    wanted = _folded(language).replace("_", "-")
-    return [label for label in same if _folded(label).replace("_", "-") == wanted] or same
+    wanted = folded(language).replace("_", "-")
+    return [label for label in same if folded(label).replace("_", "-") == wanted] or same
 
 
 def language_name(code: str) -> str:
@@ -85,18 +83,3 @@ def language_name(code: str) -> str:
     from babel import Locale
 
     return Locale("en").languages.get(base_code(code), code)
-
-
-@cache
-def proper_names(language: str) -> frozenset[str]:
-    """The first five letters of the words that name countries, languages, months and days."""
-    from babel.localedata import exists, resolve_locale_filename
-
-    if not exists(code := base_code(language)):
-        return frozenset()
-    # A Locale would keep this and its parents' data, 4 MB, for as long as the process lives.
-    data = pickle.loads(Path(resolve_locale_filename(code)).read_bytes())
-    units = [data.get(unit, {}).get("format", {}).get("wide", {}) for unit in ("months", "days")]
-    languages = {code: name for code, name in data.get("languages", {}).items() if len(code) == 2}
-    names = [name for table in (*units, languages, data.get("territories", {})) for name in table.values()]
-    return frozenset(word[:5] for word in " ".join(names).split())

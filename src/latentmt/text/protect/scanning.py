@@ -31,7 +31,7 @@ _PLAIN = re.compile(
     r"(?>[A-Z]*+[a-zß-öø-ÿ]*+(?<=\w)(?>['-][a-z]++)*+(?:,? |[.?!]?\Z))++"
 )  # only to save time
 _LISTED = re.compile("|".join(f"(?P<{family}>{pattern})" for family, pattern in LISTED.items()))
-_MAY_BE_LISTED = re.compile(r"[^\w\s.,?!'\"’-]|[\t_]|--")
+_MAY_BE_LISTED = re.compile(r"[^\w\s.,?!'\"’-]|[\t_⁰¹²³⁴-⁹]|--")
 _TOKEN = re.compile(rf"(?>://[^\s—…\u3001-\u30ff\uff01-\uff9f]*+|[^\s—…{UNSPACED}])++")
 _LEADING = re.compile(rf"(?>[{_OPENERS}]|\.\.\.(?=\w)|(?<![^\s.?!]\s)[-–](?=[A-Z][a-z' ]))*+")
 _ORDINARY = re.compile(rf"{_WORD}|[-–]|and/or|he/she|his/her")

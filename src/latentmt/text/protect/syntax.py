@@ -12,6 +12,8 @@ _PICTURE = r"[©®™\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\U0001f000-\U0001faf
 _ARGUMENT = r"(?:\d++\$|\([\w. -]*+\)|<(?!PRI)\w++>)"
 _FORMAT = r"[-+#',]*+[\d*]*+(?:\.[\d*]++)?(?:hh?|ll?|[Lqjzt])?"
 _BRACES = r"[$#%]?\{(?>[^{}]++|\{(?>[^{}]++|\{[^{}]*+\})*+\})*+\}"
+# Java's line end. After a space it is Qt's count, or begins a name.
+_LINE_END = r"%n(?:(?<=[A-Za-z.,:;!?]%n)(?!ame|um)|(?=[A-Z][a-z]))"
 # These show where they end, so a word may touch them.
 _DELIMITED = (
     rf"{_BRACES}|<%(?>[^%<]++|%(?!>)|<(?!%))*+%>|%(?<!\d%)"
@@ -27,10 +29,10 @@ _ARGUMENTS = r"\((?>[^()]++|\([^()]*+\))*+\)"
 
 # Of patterns that start at one place, the first wins.
 LISTED = {
-    "end": r"\t|(?<!\S)(?:\||--)(?!\S)|(?<=[^\W\d_])(?:--(?![^\sA-Za-z\"”)])|—(?!\S))",
+    "end": rf"{_LINE_END}|\t|(?<!\S)(?:\||--)(?!\S)|(?<=[^\W\d_])(?:--(?![^\sA-Za-z\"”)])|—(?!\S))",
     "break": r"(?i:<br ?/?>)|&(?:nbsp|#160|#[xX][aA]0);",
     "mark": r"\{\\[^{}]*+\}|<[!?][^<>]*+>|\x1b\[[\d;]*+m|(?<!\S)(?:[:;]-?[()DP]|<3|:[a-z_]++:)(?![^\s.,!?])"
-    r"|(?<=[.,;:!?\"”])(?>\[\w{1,3}\])++(?![^\s.,])|\[\^\w++\]",
+    r"|(?<=[.,;:!?\"”])(?>\[\w{1,3}\]|[⁰¹²³⁴-⁹†‡]|<sup>[^<]{1,12}</sup>)++(?![^\s.,])|\[\^\w++\]",
     "picture": rf"(?>(?:{_PICTURE})[\u200d\u20e3\ufe0e\ufe0f\U000e0020-\U000e007f]*+)++",
     "placeholder": rf"(?<!`)(?:```[^`]++```|``(?>[^`]++|`(?!`))++``|`[^`]++`)|{_DELIMITED}"
     r"|<(?:code|kbd|samp|tt|var)\b[^<>]*+>[^<]*+</\w++>"
@@ -57,7 +59,9 @@ _KINDS = {
     Kind.MARK: r"(?>[^\w{%]|_|%(?![^%]))++",
 }
 _KIND = re.compile("|".join(f"(?P<{kind.name}>{pattern})" for kind, pattern in _KINDS.items()))
-_PLACEHOLDER = rf"%%|{_DELIMITED}|{_TAG}|%(?<!\d%)\w++%?(?![\w(])|\$\w*+{_ARGUMENTS}|\$[A-Za-z_]\w*+"
+_PLACEHOLDER = (
+    rf"%%|{_LINE_END}|{_DELIMITED}|{_TAG}|%(?<!\d%)\w++%?(?![\w(])|\$\w*+{_ARGUMENTS}|\$[A-Za-z_]\w*+"
+)
 _POSITIONAL = re.compile(rf"%(?<!\d%){_FORMAT}(?:<PRI|[A-Za-z@](?![a-z_]{{3}}))|\{{[:!}}]")
 
 

@@ -1,13 +1,13 @@
 """Terms whose translation the user fixes."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from latentmt.errors import LatentMTError
+from latentmt.text.languages.rules import Rules
 from latentmt.text.normalise import TYPED_WORD, normalise, one_line
-from latentmt.text.protect.spans import TERM, Span
-from latentmt.text.symbols import Kind
+from latentmt.text.protect.spans import TERM, Span, rewritten
 
 # "can't" does not hold the word "can", though "cat's" holds "cat".
 _TOKEN = rf"(?:{TYPED_WORD})(?:['’][tT]\b)?"
@@ -47,44 +47,32 @@ class Terms:
     def _words(self, text: str) -> list[tuple[str, re.Match[str]]]:
         return [(key, word) for word in self._token.finditer(text) if (key := normalise(word[0]).casefold())]
 
-    def add_terms(self, line: str, spans: list[Span], start: int = 0) -> list[Span]:
-        """The spans of a line with its terms among them, longest first where terms overlap.
-
-        A term may hold a whole span ("Windows 11"), but not a part of one, nor markup.
-        """
-        terms = sorted(
-            (term for term in self._matches(line) if term.start >= start),
-            key=lambda term: term.start - term.end,
-        )
-        if not terms:
-            return spans
-        inside, taken = (
-            _covered(line, spans, skip=1),
-            _covered(line, (s for s in spans if s.is_markup or s.is_positional)),
-        )
-        chosen = []
-        for term in terms:
-            if not (inside[term.start] or inside[term.end] or 1 in taken[term.start : term.end]):
-                taken[term.start : term.end] = b"\1" * (term.end - term.start)
-                chosen.append(term)
-        chosen += [span for span in spans if span.is_markup or span.is_positional or not taken[span.start]]
-        return sorted(chosen, key=lambda span: span.start)
-
-    def _matches(self, line: str) -> Iterator[Span]:
+    def spans(self, line: str, rules: Rules) -> Iterator[Span]:
+        """Each occurrence of a term or of its plural. They may overlap."""
         words = self._words(line)
-        for first, (key, word) in enumerate(words):
-            node, last = self._root.children.get(key), first
-            while node:
-                if node.target:
-                    start, end = word.start(), words[last][1].end()
-                    yield Span(Kind.THING, [node.target], start, end, TERM, members=[line[start:end]])
-                last += 1
-                node = node.children.get(words[last][0]) if last < len(words) else None
+        for first, (_, word) in enumerate(words):
+            node, last = self._root, first
+            may_be_plural = not (first and words[first - 1][0] in rules.subjects)
+            while last < len(words):
+                key, end = words[last][0], words[last][1].end()
+                exact = node.children.get(key)
+                if exact and exact.target:
+                    yield _term(line, word.start(), end, exact.target, False)
+                elif may_be_plural and (target := _of_singular(node, key, rules)):
+                    yield _term(line, word.start(), end, target, True)
+                if exact is None:
+                    break
+                node, last = exact, last + 1
 
 
-def _covered(line: str, spans: Iterable[Span], skip: int = 0) -> bytearray:
-    """A 1 at each position that a span covers, apart from its first `skip`."""
-    covered = bytearray(len(line) + 1)
-    for span in spans:
-        covered[span.start + skip : span.end] = b"\1" * (span.end - span.start - skip)
-    return covered
+def _of_singular(node: _Node, word: str, rules: Rules) -> str:
+    for plural, singular in rules.plural_endings:
+        if word.endswith(plural) and (own := node.children.get(word.removesuffix(plural) + singular)):
+            return own.target
+    return ""
+
+
+def _term(line: str, start: int, end: int, target: str, is_plural: bool) -> Span:
+    span = rewritten(line, start, end, target, mask=TERM)
+    span.is_term, span.is_plural = True, is_plural
+    return span

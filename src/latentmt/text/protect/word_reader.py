@@ -4,10 +4,11 @@ import re
 
 from latentmt.lazy import lazy
 from latentmt.text.languages import rules_of
-from latentmt.text.languages.codes import proper_names
+from latentmt.text.languages.rules import References
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.normalise import TYPED_WORD, normalise
-from latentmt.text.protect.spans import KEY, SIGN, TERM, Item, Masked, Span
+from latentmt.text.protect.names import Names, Reading
+from latentmt.text.protect.spans import SIGN, Item, Masked, Span
 from latentmt.text.subwords import Vocabulary
 from latentmt.text.symbols import MARKS, OPENS, SYMBOLS, Kind
 
@@ -16,17 +17,21 @@ _WORD = re.compile(
     rf"(?P<stem>(?:{TYPED_WORD})(?>(?<=\w)(?!{_ENDING})['’][^\W\d_]++)*+)(?P<ending>{_ENDING}|)"
 )
 _SENTENCE_START = re.compile(rf"(?:^|[.?!:]\s|,\s(?=[{OPENS}]))[-–—¿¡.…\s{OPENS}{MARKS}]{{0,8}}\Z")
-_ACCESS_KEY = re.compile(r"([^\W\d_]*+)([_&])([^\W\d_]++(?>['’-][^\W\d_]++)*+)")
-_PLURAL = re.compile(r"([^\W\d_]{3,}+)\((e?s|r?en)\)")
-_SENTENCE_END = re.compile(r"(?<!\.)[.!](?!\.)")
 
-Word = tuple[re.Match[str], str, bool]  # as it was typed, its stem for the model, and whether it is a name
+Word = tuple[re.Match[str], str, Span | None]  # as it was typed, its stem for the model, and a name's span
 
 
 class WordReader:
-    def __init__(self, subwords: Vocabulary, lexicon: Lexicon, language: str) -> None:
-        self._subwords, self._lexicon, self._language = subwords, lexicon, language
-        self._rules = rules_of(language)
+    def __init__(
+        self,
+        subwords: Vocabulary,
+        lexicon: Lexicon,
+        source_language: str,
+        target_language: str = "",
+        references: References | None = None,
+    ) -> None:
+        self._subwords, self._lexicon, self._rules = subwords, lexicon, rules_of(source_language)
+        self._names = Names(lexicon, source_language, target_language, references)
 
     @lazy
     def alphabet(self) -> frozenset[str]:
@@ -36,6 +41,11 @@ class WordReader:
     def writes_stops(self) -> bool:
         return "." in self.alphabet and not self._rules.is_unspaced
 
+    def can_translate(self, words: str) -> bool:
+        """Whether the model knows them all. Among the rest, its guess would spoil the sentence."""
+        known = map(self._lexicon.usual, re.split("[ -]", words))
+        return self._rules.is_unspaced or not self._lexicon.forms or all(known)
+
     def read(self, sentence: Masked) -> tuple[Masked, bool] | None:
         """The sentence for the model, and whether it was in capitals. None if it is in another language."""
         if (read := self.words(sentence.text)) is None:
@@ -43,10 +53,12 @@ class WordReader:
         (words, capitals), text, spans = read, sentence.text, iter(sentence.spans)
         items: list[Item] = []
         position = 0
-        for match, token, is_name in words:
+        for match, token, name in words:
             if (typed := match["stem"]) in SYMBOLS:
                 item: Item = next(spans)
-            elif is_name or not self.alphabet.issuperset(token):
+            elif name:
+                item = name
+            elif not self.alphabet.issuperset(token):
                 item = (
                     Span(Kind.THING, [typed]) if typed[0].isalnum() else Span(Kind.MARK, [typed], mask=SIGN)
                 )
@@ -75,10 +87,14 @@ class WordReader:
         for at, (match, token) in enumerate(zip(matches, tokens, strict=True)):
             if token[:1].isupper():
                 is_first = bool(_SENTENCE_START.search(text, max(0, match.start() - 12), match.start()))
-                is_name = self._is_name(tokens, at, is_first, is_title, capitals)
-                found.append((match, self._recased(token, is_first, is_title, capitals), is_name))
+                reading = self._names.reading(tokens, at, is_first, is_title, capitals)
+                recased = self._recased(token, is_first, is_title, capitals)
+                # A model has learnt the possessive better for slots than for any one name.
+                shown = recased if reading is Reading.WATCHED and not match["ending"] else ""
+                name = None if reading is Reading.WORD else self._names.span(tokens, at, match["stem"], shown)
+                found.append((match, recased, name))
             elif not (token.islower() and self.alphabet.issuperset(token)):
-                found.append((match, token, False))
+                found.append((match, token, None))
         return found, capitals
 
     def _recased(self, word: str, is_first: bool, is_title: bool, capitals: bool) -> str:
@@ -87,61 +103,3 @@ class WordReader:
         if is_title:
             word = self._lexicon.usual(word) or (word.capitalize() if capitals else word)
         return word[0].upper() + word[1:] if is_first else word
-
-    def _is_name(self, tokens: list[str], at: int, is_first: bool, is_title: bool, capitals: bool) -> bool:
-        """Whether a word with a capital is to be copied."""
-        word, usual = tokens[at].capitalize() if capitals else tokens[at], self._lexicon.usual(tokens[at])
-        before = next((token for token in reversed(tokens[max(0, at - 2) : at]) if token != "."), "")
-        follows_title = before.capitalize() in self._rules.titles and word not in self._rules.titles
-        if self._rules.capitalises_nouns:
-            return not usual and (follows_title or word.isupper())
-        if not usual.islower():
-            return self._lexicon.is_rare(usual or word) and not (
-                usual and usual[:5] in proper_names(self._language)
-            )
-        if follows_title:
-            return True
-        if (
-            is_first
-            or not self._rules.determiners
-            or word.isupper()
-            or self._rules.determiners & {before.lower(), usual}
-        ):
-            return False
-        if is_title:
-            return word in self._rules.given_names
-        # A common word with a capital is a name, unless it is part of a heading such as "Prime Minister".
-        is_alone = sum(token.istitle() for token in tokens[max(1, at - 1) : at + 2]) == 1
-        return word in self._rules.given_names or (
-            is_alone and before not in SYMBOLS and word not in self._rules.titles | self._rules.no_names
-        )
-
-    def is_product(self, words: list[str]) -> bool:
-        """Whether the last of a sentence's first words is a name, after which 3.11 is a version."""
-        is_name = len(words) > 1 or not self._lexicon.usual(words[-1]).islower()
-        return is_name and not words[-1].islower() and not self._rules.capitalises_nouns
-
-    def revealed(self, line: Masked) -> Masked:
-        """Turn back into words the spans that hide one: "book(s)", and a label's access key."""
-        if not any(span.kind is Kind.THING for span in line.spans):
-            return line
-        keys = [span for span in line.spans if _ACCESS_KEY.fullmatch(span.text)]
-        is_label = len(keys) == 1 and not _SENTENCE_END.search(line.text)
-        items: list[Item] = []
-        for item in line.items():
-            typed = item.text if isinstance(item, Span) and not item.is_markup and item.mask != TERM else ""
-            if (plural := _PLURAL.fullmatch(typed)) and self._lexicon.usual(plural[1] + plural[2]).islower():
-                items.append(plural[1] + plural[2])
-            elif is_label and (key := _ACCESS_KEY.fullmatch(typed)) and self._is_key(key[1], key[3]):
-                items += Span(Kind.OPEN, [key[2]], mask=KEY), key[1] + key[3]
-            else:
-                items.append(item)
-        return Masked.of(items)
-
-    def _is_key(self, before: str, after: str) -> bool:
-        """Unlike "max_size", "pass_word" and "R&D"."""
-        word, usual = before + after, self._lexicon.usual
-        if not before and word.istitle():
-            return True
-        is_compound = word.islower() and all(len(half) > 2 and usual(half) for half in (before, after))
-        return usual(word).islower() and word[1:].islower() and not is_compound

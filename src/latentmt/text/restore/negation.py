@@ -1,4 +1,4 @@
-"""Whether a translation kept its sentence's "not": no other lost word reverses the meaning so quietly."""
+"""Whether a translation lost or invented a "not": no other word reverses the meaning so quietly."""
 
 import re
 from functools import cache
@@ -27,6 +27,7 @@ class Negation(NamedTuple):
     source_negative: re.Pattern[str]
     target: re.Pattern[str]
     target_negative: re.Pattern[str]
+    may_be_negated: str
 
     def wanted(self, sentence: str) -> Wanted | None:
         if not self.source.search(sentence):
@@ -36,6 +37,12 @@ class Negation(NamedTuple):
         most = len(self.source_negative.findall(sentence))
         return Wanted(self.target if has_own else self.target_negative, self.target, most)
 
+    def is_invented(self, sentence: str, translation: str) -> bool:
+        """For a sentence with no negation. In "fehlt kein Geld", "fehlt" has used up the "missing"."""
+        if not self.target.search(translation) or re.search(self.may_be_negated, sentence, re.IGNORECASE):
+            return False
+        return len(self.target_negative.findall(translation)) > len(self.source_negative.findall(sentence))
+
 
 @cache
 def negation(source_language: str, target_language: str) -> Negation | None:
@@ -43,4 +50,5 @@ def negation(source_language: str, target_language: str) -> Negation | None:
     if not all(rules.negating for rules in both):
         return None
     patterns = (one for rules in both for one in (rules.negating, f"{rules.negating}|{rules.also_negative}"))
-    return Negation(*(re.compile(pattern, re.IGNORECASE) for pattern in patterns))
+    source_own, source_any, target_own, target_any = (re.compile(one, re.IGNORECASE) for one in patterns)
+    return Negation(source_own, source_any, target_own, target_any, both[0].may_be_negated)

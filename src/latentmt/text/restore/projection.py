@@ -20,8 +20,7 @@ class Projector:
 
     def links(self, source: list[str], target: list[str]) -> list[list[float]]:
         """How strongly each target word belongs to each source word."""
-        listed, places = list(map(self._listed, source)), _places(source)
-        matches = [self._matches(word, listed) for word in target]
+        matches, places = self.shares(source, target), _places(source)
         best_matches = [max(column) for column in zip(*matches, strict=True)]
         return [
             [
@@ -31,8 +30,12 @@ class Projector:
             for row, place in zip(matches, _places(target), strict=True)
         ]
 
+    def shares(self, source: list[str], target: list[str]) -> list[list[float]]:
+        """How much of each target word each source word lists."""
+        listed = list(map(self._listed, source))
+        return [self._matches(word, listed) for word in target]
+
     def _matches(self, word: str, listed: list[dict[int, float]]) -> list[float]:
-        """How much of a target word each source word lists."""
         pieces = self._vocabulary.pieces
         own = [(piece, len(pieces[piece]) / (len(word) + 1)) for piece in self._vocabulary.encode(word)]
         return [sum(share * weights.get(piece, 0) for piece, share in own) for weights in listed]

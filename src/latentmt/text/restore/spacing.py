@@ -71,6 +71,9 @@ def render(tokens: list[Token]) -> list[Item]:
             continue  # an abbreviation's full stop ends the sentence too
         elif isinstance(token, Slot) and token.span.kind in PAIR_KINDS:
             tags.append(token)
+        elif isinstance(previous, Slot) and isinstance(token, str) and _is_genitive(previous, token, spaced):
+            written += [_genitive(previous.span) + token[1:], *tags]
+            previous, tags = token, []
         else:
             if previous and _is_spaced(written[-2] if len(written) > 1 else "", previous, token, spaced):
                 closing = next((i for i, tag in enumerate(tags) if tag.span.kind is Kind.OPEN), len(tags))
@@ -82,6 +85,18 @@ def render(tokens: list[Token]) -> list[Item]:
     for slot, run in groupby([*written, *tags], lambda token: isinstance(token, Slot) and token):
         items.append(slot.span if isinstance(slot, Slot) else "".join(map(_text, run)))
     return items
+
+
+def _is_genitive(slot: Slot, following: str, spaced: bool) -> bool:
+    is_ending = not spaced and following[0] == "s" and not following[1:2].isalpha()
+    return is_ending and slot.span.kind is Kind.THING and not _needs_space(slot.after)
+
+
+def _genitive(span: Span) -> str:
+    """The "s" that the model put on a slot. It would change an address or a variable that it touched."""
+    if span.is_markup or not span.text.replace(" ", "").isalpha():
+        return "'s"
+    return "'" if span.text[-1] in "sßxz" else "s"
 
 
 def _text(token: Token) -> str:

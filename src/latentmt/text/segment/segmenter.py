@@ -1,28 +1,32 @@
 """The whole way from a passage to its segments, for text that is more than one plain sentence."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from latentmt.cancellation import checkpoint
-from latentmt.lazy import lazy
 from latentmt.text.languages import base_code, rules_of
+from latentmt.text.languages.rules import References
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.normalise import normalise
 from latentmt.text.passage import Passage
+from latentmt.text.protect.dates import Dates
+from latentmt.text.protect.revealing import Revealer
 from latentmt.text.protect.scanning import find_spans, flattened, masked
-from latentmt.text.protect.spans import TERM, Item, Masked, Span, unjoined
+from latentmt.text.protect.spans import Item, Masked, Shown, Span, overlaid, unjoined
 from latentmt.text.protect.terms import Terms
 from latentmt.text.protect.word_reader import WordReader
-from latentmt.text.restore.negation import negation
+from latentmt.text.restore.checks import Checks
+from latentmt.text.restore.expectations import Expectations, Inflector
 from latentmt.text.restore.numbers import NumberLocaliser
 from latentmt.text.restore.placement import Slots
 from latentmt.text.restore.projection import Projector, Translations
-from latentmt.text.segment.prepared import Origin, PreparedLine, Segment, with_stop
+from latentmt.text.segment.prepared import Origin, PreparedLine, Segment, with_stop, written
 from latentmt.text.segment.sentences import LIST_MARKS, middle, peel, sentence_ends
 from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Vocabulary
-from latentmt.text.symbols import Kind
+from latentmt.text.symbols import SYMBOL, Kind
 
 if TYPE_CHECKING:
     from latentmt.text.segment.recall import Memory
@@ -44,11 +48,14 @@ class Segmenter:
         max_pieces: int,
         translations: Translations | None,
         needs_stops: bool,
+        checks: Checks,
+        references: References | None,
     ) -> None:
         self._subwords, self._lexicon, self._max_pieces = subwords, lexicon, max_pieces
-        self._source, self._target = source, target
-        self._words, self._negation = WordReader(subwords, lexicon, source), negation(source, target)
-        self._rules = rules_of(source)
+        self._source, self._rules, self._checks = source, rules_of(source), checks
+        self._words = WordReader(subwords, lexicon, source, target, references)
+        self._dates, self._revealer = Dates(source, target), Revealer(lexicon, self._rules)
+        self._localiser = NumberLocaliser(source, target, lexicon)
         self._quotation_marks, self._is_unspaced = (
             rules_of(target).quotation_marks,
             rules_of(target).is_unspaced,
@@ -56,10 +63,7 @@ class Segmenter:
         self._adds_stops = needs_stops and self._words.writes_stops
         has_words = not self._is_unspaced and not self._rules.is_unspaced
         self._projector = Projector(subwords, translations) if translations and has_words else None
-
-    @lazy
-    def _localiser(self) -> NumberLocaliser:
-        return NumberLocaliser(self._source, self._target)
+        self._inflector = Inflector(target, references, self._projector)
 
     def prepare(
         self,
@@ -76,12 +80,13 @@ class Segmenter:
         spans = find_spans(" " * start + line[start:], given)
         if memory and (recalled := self._recalled(memory, masked(line, spans, start), localises)):
             return PreparedLine([recalled], [line[start:]], [line[:start]])
+        spans = overlaid(line, spans, (date for date in self._dates.spans(line) if date.start >= start))
         if glossary is not None:
-            spans = glossary.add_terms(line, spans, start)
+            spans = overlaid(line, spans, self._terms(glossary, line, start))
         self._write_punctuation(spans)
-        whole = self._words.revealed(masked(line, spans, start)).joined()
+        whole = self._revealer.revealed(masked(line, spans, start)).joined()
         parts: list[Item | Segment] = [line[:start]]
-        sources, foreign = [], 0
+        sources, foreign, kept = [], 0, 0
         for number, sentence in enumerate(
             whole.cut(ends := sentence_ends(whole, base_code(self._source), self._lexicon))
         ):
@@ -91,29 +96,48 @@ class Segmenter:
             if memory and ends and (recalled := self._recalled(memory, sentence, localises)):
                 own = [recalled]
             else:
-                if localises:
-                    self._write_numbers(sentence.items())
-                handed = others[number]._read(sentence, "fallback") if number in others else None
-                own = handed or self._read(sentence, "model")
+                local = Masked.of(self._localiser.localised(sentence.items())) if localises else sentence
+                handed = others[number]._read(local, "fallback") if number in others else None
+                own = handed or self._read(local, "model")
             foreign += own is None
-            parts += own or sentence.items()
+            kept += own is not None and self._keeps_words(sentence, own)
+            parts += own or unjoined(sentence.items())
             for part in own or ():
                 if isinstance(part, Segment):
                     part.sentence = number
         leading, segments = self._linked(parts)
-        if not segments and (foreign or not (localises or TERM in whole.text)):
+        if not segments and not any(isinstance(item, Span) and item.is_rewritten for item in leading):
             leading = [Span(Kind.THING, list(passage))]
-        return PreparedLine(segments, sources, leading, foreign)
+        return PreparedLine(segments, sources, leading, foreign, kept)
+
+    def _terms(self, glossary: Terms, line: str, start: int) -> Iterator[Span]:
+        """The model is shown those that are ordinary words. A plural counts if the term can be given one."""
+        for term in glossary.spans(line, self._rules):
+            if term.start >= start and (not term.is_plural or self._inflector.declines(term.text)):
+                typed = normalise(line[term.start : term.end])
+                if not find_spans(typed) and self._words.can_translate(typed):
+                    words = self._lexicon.usual(typed) or typed if typed.isupper() else typed
+                    term.shown = Shown(words, self._inflector.finder(term.text))
+                yield term
+
+    def _keeps_words(self, sentence: Masked, parts: list[Item | Segment]) -> bool:
+        """Whether a sentence has words, and the model is shown none."""
+        if any(isinstance(part, Segment) or (isinstance(part, Span) and part.is_rewritten) for part in parts):
+            return False
+        hidden = (re.split(r"[/|+&]", span.text.strip("[]*~_")) for span in sentence.spans)
+        return bool(_LETTER.search(sentence.text)) or any(
+            all(map(self._revealer.is_word, own)) for own in hidden
+        )
 
     def _recalled(self, memory: "Memory", text: Masked, localises: bool) -> Segment | None:
         if (items := memory.recall(text)) is None:
             return None
-        if localises:
+        if localises:  # but not the numbers that the memory's translator wrote
             own = set(unjoined(text.items()))
-            self._write_numbers(
-                [item if item in own or isinstance(item, str) else item.text for item in items]
-            )
-        return Segment(self._subwords, [], text.text.rstrip()[-1], origin="memory", recalled=items)
+            local = self._localiser.localised([one if one in own else written([one]) for one in items])
+            items = [new if old in own else old for old, new in zip(items, local, strict=True)]
+        last = text.text.rstrip()[-1]
+        return Segment(self._subwords, self._checks, "", [], last, origin="memory", recalled=items)
 
     def _read(self, sentence: Masked, origin: Origin) -> list[Item | Segment] | None:
         """None if the sentence is in another language."""
@@ -133,20 +157,11 @@ class Segmenter:
             elif span.punctuation not in "()（）" and (self._is_unspaced or not typed.isascii()):
                 span.parts = [self._quotation_marks[closes + 2 * (typed in "'‘’‚‹›『』")]]
 
-    def _write_numbers(self, items: list[Item]) -> None:
-        for before, span in pairwise(["", *items]):
-            if isinstance(span, Span) and span.kind is not Kind.THING:
-                words = before.rpartition(". ")[2].split() if isinstance(before, str) else []
-                word = words[-1] if words else ""
-                span.parts = self._localiser.localise(
-                    span.parts, word, word.isalpha() and self._words.is_product(words)
-                )
-
     def _divide(self, sentence: Masked, capitals: bool) -> Iterator[Item | Segment]:
         """A sentence as segments that the model can take, and what stands around them."""
         left, core, right = peel(sentence)
         yield from left.items()
-        if not _LETTER.search(core.text):
+        if not _needs_model(core):
             yield from core.items()
         elif segment := self._segment(core, capitals):
             yield segment
@@ -155,17 +170,34 @@ class Segmenter:
                 yield from self._divide(clause, capitals)
         yield from right.items()
 
-    def _segment(self, core: Masked, capitals: bool) -> Segment | None:
-        """None if the text is too long for the model."""
+    def _segment(self, core: Masked, capitals: bool, *hidden: Sequence[Span]) -> Segment | None:
+        """None if the text is too long for the model. The spans in `hidden` get slots in any case."""
         if len(core.text) > self._max_pieces * MAX_PIECE_CHARACTERS or len(core.spans) > self._max_pieces:
             return None
-        slots = Slots(core, self._words.alphabet, self._projector) if core.spans else None
-        shown = _DASH.sub(" - ", slots.shown if slots else normalise(core.text))
-        pieces = self._subwords.encode(with_stop(shown) if self._adds_stops else shown)
+        words = {
+            span: Masked(span.shown.words, [*span.shown.spans]).items()
+            for span in core.spans
+            if span.shown and self._words.alphabet.issuperset(SYMBOL.sub("", span.shown.words))
+            if not any(span in some for some in hidden)
+        }
+        items = (words.get(item, [item]) if isinstance(item, Span) else [item] for item in core.items())
+        seen = Masked.of(chain.from_iterable(items)) if words else core
+        slots = Slots(seen, self._words.alphabet, self._projector) if seen.spans else None
+        shown = _DASH.sub(" - ", slots.shown if slots else normalise(seen.text))
+        shown = with_stop(shown) if self._adds_stops else shown
+        pieces = self._subwords.encode(shown)
         if len(pieces) > self._max_pieces and len(core.text) > 1:
             return None
-        negated = self._negation.wanted(shown) if self._negation else None
-        return Segment(self._subwords, pieces[-self._max_pieces :], core.text[-1], capitals, slots, negated)
+        if len(pieces) > self._max_pieces and words:
+            return self._segment(core, capitals, core.spans)
+        segment = Segment(
+            self._subwords, self._checks, shown, pieces[-self._max_pieces :], seen.text[-1], capitals, slots
+        )
+        terms = [slot for slot in slots or () if slot.span.is_term]
+        if words or terms:
+            segment.expectations = Expectations(self._inflector, shown, list(words), terms)
+            segment.hiding = partial(self._segment, core, capitals, *hidden)
+        return segment
 
     def _linked(self, parts: list[Item | Segment]) -> tuple[list[Item], list[Segment]]:
         """What comes before the first segment, and the segments, each with what follows it."""
@@ -189,6 +221,18 @@ class Segmenter:
             return between
         closing = sum(isinstance(item, Span) and item.kind is Kind.CLOSE for item in between)
         return [*between[:closing], " ", *between[closing:]]
+
+
+def _needs_model(core: Masked) -> bool:
+    """A term or a date that stands alone is its own translation."""
+    if _LETTER.search(core.text):
+        return True
+    shown = [span for span in core.spans if span.shown and span.kind is Kind.THING]
+    return (
+        len(shown) > 1
+        or any(span.is_plural for span in core.spans)
+        or not all(one.is_rewritten for one in shown)
+    )
 
 
 def _as_typed(sentence: Masked, line: str) -> str:

@@ -40,7 +40,7 @@ def sentence_ends(line: Masked, language: str, lexicon: Lexicon) -> list[int]:
     for span, found in zip(line.spans, SYMBOL.finditer(text), strict=True):
         if span.mask == END:
             ends.add(found.end())
-        elif (span.kind is Kind.MARK and span.mask != SIGN) or span.text.endswith("."):
+        elif (span.kind is Kind.MARK and span.mask != SIGN and not span.shown) or span.text.endswith("."):
             word = _BEFORE_WORD.match(text, found.end())
             if word and word[1].istitle() and lexicon.usual(word[1]).islower():
                 ends.add(word.start(1))
