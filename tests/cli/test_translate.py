@@ -58,7 +58,7 @@ def test_json_has_an_object_for_each_line(command, tmp_path):
         json.loads, command("translate", "My car costs 1,500.25 euros.", "", *options).stdout.splitlines()
     )
     assert "Karre" in first["translation"] and "1.500,25" in first["translation"]
-    assert (first["slots"], first["alternatives"][0]["translation"]) == (2, first["translation"])
+    assert (first["slots"], first["alternatives"][0]["translation"]) == (1, first["translation"])
     assert second == {
         "source": "",
         "translation": "",
@@ -66,6 +66,7 @@ def test_json_has_an_object_for_each_line(command, tmp_path):
         "slots": 0,
         "repaired": 0,
         "foreign": 0,
+        "untranslated": 0,
         "confidence": 1,
         "origin": "model",
         "sentences": [],

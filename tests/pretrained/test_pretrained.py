@@ -224,7 +224,7 @@ def test_a_model_is_converted_once_for_all_its_languages_and_then_needs_no_pytor
 def test_spans_survive_whatever_the_model_writes(originals, cache, build):
     translator, spans = (
         Translator(originals[build]),
-        ["<b>", "</b>", "1,250.75", "{name}", "a@b.example", "🙂"],
+        ["<b>", "</b>", "1.250,75", "{name}", "a@b.example", "🙂"],
     )
     assert (translator.source_language, translator.target_language) == ("en", "de")
     result = translator.translate_detailed(

@@ -71,7 +71,7 @@ def test_a_text_file_keeps_its_line_ends(url, template):
 @pytest.mark.parametrize("name", ["a.txt", "a.json"])
 def test_every_doubtful_or_untranslated_sentence_is_counted(tmp_path, name):
     def copying_short_ones(batch):
-        return [[Candidate(one if len(one) < 4 else one[::-1], -50)] for one in batch]
+        return [[Candidate(one if len(one) < 4 else one[:1], -50)] for one in batch]
 
     (tmp_path / "memory.tsv").write_text("Save\tSave\n")
     translator = with_backend(

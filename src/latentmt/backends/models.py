@@ -1,6 +1,7 @@
 """Opening a model of either kind: ours, or a pretrained one."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from latentmt.backends.student import EngineName, Student
 from latentmt.engines.folder import ModelFolder, is_archive
 from latentmt.errors import LatentMTError
 from latentmt.inference.confidence import UNCALIBRATED, autoregressive_confidence, student_confidence
+from latentmt.inference.references import references_of
 from latentmt.lazy import lazy
 from latentmt.text.languages import same_language
 
@@ -61,7 +63,8 @@ class OwnModel:
         self.languages = folder.description.source_language, folder.description.target_language
         self.location: str | Path = folder.location
         self.fingerprint: object = folder.fingerprint
-        self._pipeline, self._student = folder.pipeline(), Student(folder, engine, threads, device)
+        self._pipeline = folder.pipeline(references_of(folder))
+        self._student = Student(folder, engine, threads, device)
 
     def route(self, options: ModelOptions) -> Route:
         if (use := options.get("use") or "student") == "teacher":
@@ -74,7 +77,7 @@ class OwnModel:
         confidence = student_confidence(
             self._pipeline.vocabulary, weights if weights and is_calibrated else UNCALIBRATED
         )
-        retry = self._student.backend(rule, lambda: self._pipeline.negating_pieces) if rule.beam > 1 else None
+        retry = partial(self._student.backend, rule) if rule.beam > 1 else None
         return Route(self._pipeline, self._student.backend(rule), confidence, retry)
 
     def wider(self, options: ModelOptions, candidates: int) -> ModelOptions:

@@ -17,6 +17,7 @@ from latentmt.text.characters import Characters
 from latentmt.text.languages import base_code
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.pipeline import TextPipeline
+from latentmt.text.rewording import as_if_asked, is_unrelated, rewordings
 from latentmt.text.stand_ins import with_stand_ins, with_symbols
 
 _MAX_CHARACTERS = 500  # in a sentence; these models lose parts of longer ones
@@ -46,7 +47,8 @@ class Pretrained:
             )
         beam = autoregressive_beam(options, self._name, 1)
         backend = Backend(partial(self._translate, beam), _BATCH_CHARACTERS, 1, beam, f"{self._name} {beam}")
-        return Route(self._pipeline, backend, autoregressive_confidence)
+        again = Backend(partial(self._translate_reworded, beam), _BATCH_CHARACTERS)
+        return Route(self._pipeline, backend, autoregressive_confidence, lambda *_: again)
 
     def wider(self, options: ModelOptions, candidates: int) -> ModelOptions:
         return {"beam": candidates}
@@ -55,6 +57,24 @@ class Pretrained:
         sentences = list(map(self._characters.decode, batch))
         found = self._model.search(list(map(with_stand_ins, sentences)), beam)
         return [
-            [Candidate(list(map(ord, with_symbols(text, sentence))), score) for text, score in own]
+            [_candidate(sentence, *one) for one in own]
             for sentence, own in zip(sentences, found, strict=True)
         ]
+
+    def _translate_reworded(self, beam: int, batch: list[Pieces]) -> Found:
+        found = []
+        for sentence in map(self._characters.decode, batch):
+            asked = rewordings(shown := with_stand_ins(sentence))
+            candidates = [
+                _candidate(sentence, as_if_asked(text, reworded, shown), score)
+                for reworded, own in zip(asked, self._model.search(asked, beam), strict=True)
+                for text, score in own
+            ]
+            found.append(sorted(candidates, key=lambda candidate: -candidate.score))
+        return found
+
+
+def _candidate(sentence: str, text: str, score: float) -> Candidate:
+    """Empty if it is unrelated, so that it fails the text layer's checks."""
+    kept = "" if is_unrelated(sentence, text, score) else with_symbols(text, sentence)
+    return Candidate(list(map(ord, kept)), score)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from latentmt.backends.backend import Backend
 from latentmt.backends.student import InferenceOptions
+from latentmt.engines.protocol import Pieces
 from latentmt.errors import LatentMTError
 from latentmt.inference.confidence import Confidence
 from latentmt.inference.search import Inference
@@ -20,10 +21,12 @@ class Route(NamedTuple):
     pipeline: TextPipeline
     backend: Backend
     confidence: Confidence
-    retry: Backend | None = None  # a search that writes a negation, for a sentence that has lost its own
+    # Another search, for a sentence whose candidates all have faults. If it can be steered, it writes one
+    # of the first list of pieces, and none of the second.
+    retry: Callable[[Pieces, Pieces], Backend] | None = None
 
     def changed(self, change: Callable[[Backend], Backend]) -> "Route":
-        return self._replace(backend=change(self.backend), retry=self.retry and change(self.retry))
+        return self._replace(backend=change(self.backend))
 
 
 class Model(Protocol):

@@ -1,6 +1,5 @@
 """The latent student as a backend: which engine runs it, and by which rule."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Literal, TypedDict, get_args
 
@@ -71,8 +70,10 @@ class Student:
             )
         return inference
 
-    def backend(self, inference: Inference, wanted: Callable[[], Pieces] | None = None) -> Backend:
-        """The search writes one of the `wanted` pieces if it can. They are looked up only when it runs."""
+    def backend(
+        self, inference: Inference, wanted: Pieces | None = None, banned: Pieces | None = None
+    ) -> Backend:
+        """The search writes one of the `wanted` pieces if it can, and none that is `banned`."""
         if inference.refine == "energy":
             engine = self._engine("torch", "Energy inference")
             if not self._model.has_float_weights("energy"):
@@ -80,18 +81,18 @@ class Student:
         else:
             engine = self._engine(self.engine_name, "The PyTorch engine")
         search: Search | None = self._search if inference.beam > 1 else None
-        if wanted:
-            search = partial(self._pinned_search, wanted)
+        if wanted or banned:
+            search = partial(self._pinned_search, wanted or [], banned or [])
         return Backend(
             partial(infer, engine, search, inference),
             engine.batch_pieces // inference.samples,
             self._threads,
             inference.candidates,
-            f"{self._model.path} {inference} {bool(wanted)}",
+            f"{self._model.path} {inference} {wanted} {banned}",
         )
 
-    def _pinned_search(self, wanted: Callable[[], Pieces], lattice: Lattice, beam: int) -> Found:
-        return self._search(pinned(lattice, wanted()), beam)
+    def _pinned_search(self, wanted: Pieces, banned: Pieces, lattice: Lattice, beam: int) -> Found:
+        return self._search(pinned(lattice, wanted, banned), beam)
 
     @lazy
     def _search(self) -> LatticeSearch:

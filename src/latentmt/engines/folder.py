@@ -16,6 +16,7 @@ from latentmt.errors import LatentMTError
 from latentmt.files import parse_json, write_json
 from latentmt.lazy import lazy
 from latentmt.schema import from_table
+from latentmt.text.languages.rules import References
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.subwords import Subwords
@@ -97,13 +98,13 @@ class ModelFolder:
             )
         return subwords
 
-    def pipeline(self) -> TextPipeline:
+    def pipeline(self, references: References | None = None) -> TextPipeline:
         description = self.description
         languages = description.source_language, description.target_language
         subwords = self.subwords()
         lexicon = Lexicon(self.file("casing.txt"), subwords, description.source_language)
         limit, needs_stops = description.max_pieces, description.needs_stops
-        return TextPipeline(subwords, lexicon, *languages, limit, self.translations, needs_stops)
+        return TextPipeline(subwords, lexicon, *languages, limit, self.translations, needs_stops, references)
 
     def translations(self, piece: int) -> list[int]:
         return self.shortlist.per_piece[piece].tolist()

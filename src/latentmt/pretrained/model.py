@@ -9,12 +9,12 @@ from latentmt.engines.ctranslate import ctranslate2_runs_on
 from latentmt.errors import LatentMTError, require_extra
 from latentmt.files import read_json
 from latentmt.pretrained.prompts import Prompt
+from latentmt.text.restore.checks import LOST_LETTER
 
 DESCRIPTION = "teacher.json"
 TOKENIZER = "tokenizer"
 _BATCH_TOKENS = 1024
 _END, _UNKNOWN = "</s>", "<unk>"
-_LOST_LETTER = 1.0  # nats; T5 is sure of itself where it has no Ä to write
 
 
 class Written(NamedTuple):
@@ -37,6 +37,8 @@ class _Tokenizer:
             self._whole = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._whole.no_padding()
             self.vocabulary = self._whole.get_vocab()
+            added = self._whole.get_added_tokens_decoder().values()
+            self._special = {token.content for token in added if token.special} - {_UNKNOWN}
 
     def cut(self, prefix: str, text: str) -> list[str]:
         if self._is_marian:
@@ -44,15 +46,13 @@ class _Tokenizer:
         return self._whole.encode(prefix + text, add_special_tokens=False).tokens
 
     def joined(self, tokens: list[str]) -> str:
+        """With a mark for each character that the vocabulary lacks, which the text layer restores."""
         if self._is_marian:
-            return (
-                "".join(token for token in tokens if token not in (_UNKNOWN, "<pad>"))
-                .replace("▁", " ")
-                .strip()
-            )
-        return self._whole.decode(
-            [self.vocabulary[token] for token in tokens if token in self.vocabulary]
-        ).strip()
+            text = "".join(token for token in tokens if token != "<pad>").replace("▁", " ")
+        else:
+            known = (token for token in tokens if token in self.vocabulary and token not in self._special)
+            text = self._whole.decode([self.vocabulary[token] for token in known], skip_special_tokens=False)
+        return text.replace(_UNKNOWN, LOST_LETTER).strip()
 
 
 class PretrainedModel:
@@ -102,7 +102,10 @@ class PretrainedModel:
         translations = iter(
             self.search([sentence for sentence in sentences if sentence.strip()], beam, False)
         )
-        return [next(translations)[0].text if sentence.strip() else "" for sentence in sentences]
+        return [
+            next(translations)[0].text.replace(LOST_LETTER, "") if sentence.strip() else ""
+            for sentence in sentences
+        ]
 
     def search(self, sentences: list[str], beam: int, scored: bool = True) -> list[list[Written]]:
         """Each sentence's hypotheses, the best first."""
@@ -132,9 +135,7 @@ class PretrainedModel:
         )
         return [
             [
-                Written(
-                    self._tokenizer.joined(tokens[bool(tag) :]), score - _LOST_LETTER * (_UNKNOWN in tokens)
-                )
+                Written(self._tokenizer.joined(tokens[bool(tag) :]), score)
                 for tokens, score in zip(result.hypotheses, result.scores or [0.0] * beam, strict=False)
             ]
             for result in results
