@@ -1,5 +1,6 @@
 """Recognising a language, and what is known of its spelling and grammar."""
 
+from latentmt.text.languages.by_code import rules_of
 from latentmt.text.languages.codes import (
     base_code,
     closest_labels,
@@ -8,7 +9,6 @@ from latentmt.text.languages.codes import (
     locale_of,
     same_language,
 )
-from latentmt.text.languages.records import rules_of
 
 __all__ = [
     "base_code",
