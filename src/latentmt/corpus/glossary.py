@@ -6,7 +6,7 @@ from typing import Self
 
 from latentmt.errors import LatentMTError
 from latentmt.files import read_lines
-from latentmt.text.glossary import Terms
+from latentmt.text.protect.terms import Terms
 
 _ENTRY_FORMATS = (".tbx", ".po")
 

@@ -4,9 +4,9 @@ import random
 import re
 from collections.abc import Container
 
-from latentmt.text.prepared import with_stop
+from latentmt.text.protect.word_reader import WordReader
+from latentmt.text.segment.prepared import with_stop
 from latentmt.text.symbols import CLOSES, OPENS, Kind, symbols_of
-from latentmt.text.words import WordReader
 
 _WITHOUT_TAGS = str.maketrans("", "", OPENS + CLOSES)
 _STOPPED = re.compile(r"([^.!?]*\w)[.!]")  # one sentence, and no ellipsis
@@ -21,7 +21,8 @@ def as_read(source: str, target: str, reader: WordReader, rng: random.Random) ->
     if capitals:
         return source, target
     shown, end = "", 0
-    for match, token, is_name in words:
+    for match, token, name in words:
+        is_name = name is not None and name.shown is None
         shown += source[end : match.start()] + (f"{_NAME}{match['stem']}{_NAME}" if is_name else token)
         end = match.end("stem")
     # Names that stand together are one span.

@@ -17,6 +17,7 @@ from latentmt.model.shortlist import SHORTLIST, Shortlist
 from latentmt.model.weights import Weights, damaged, read_tensors
 from latentmt.model.words import WORDS, Words
 from latentmt.schema import from_table
+from latentmt.text.languages.rules import References
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.subwords import Subwords
@@ -115,13 +116,13 @@ class ModelFolder:
             )
         return subwords
 
-    def pipeline(self) -> TextPipeline:
+    def pipeline(self, references: References | None = None) -> TextPipeline:
         description = self.description
         languages = description.source_language, description.target_language
         subwords = self.subwords()
         lexicon = Lexicon(self.file("casing.txt"), subwords, description.source_language)
         limit, needs_stops = description.max_pieces, description.needs_stops
-        return TextPipeline(subwords, lexicon, *languages, limit, self.translations, needs_stops)
+        return TextPipeline(subwords, lexicon, *languages, limit, self.translations, needs_stops, references)
 
     def translations(self, piece: int) -> list[int]:
         return self.shortlist.per_piece[piece].tolist()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from latentmt.text.syntax import is_positional, placeholders
+from latentmt.text.protect.syntax import is_positional, placeholders
 
 
 def signature(message: str) -> tuple[Counter[str], list[str]]:

@@ -26,7 +26,7 @@ from latentmt.documents.prose import reads_as_prose
 from latentmt.documents.render_context import RenderContext
 from latentmt.routing import weakest
 from latentmt.text.passage import Part, Role, Verbatim
-from latentmt.text.syntax import placeholders
+from latentmt.text.protect.syntax import placeholders
 
 # Line breaks, tabs and columns of spaces.
 _LAYOUT = re.compile(r"([\x00-\r\x85\u2028\u2029][\x00-\r ]*| {3,})")
