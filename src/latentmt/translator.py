@@ -143,9 +143,9 @@ class Translator:
                 "{'card': 'Karte'}, the path of one file, or a Glossary."
             )
         if names := memory_files(given.get("memory")):
-            from latentmt.corpus.readers.records import HUB_PREFIX
+            from latentmt.corpus.memory import absolute_name
 
-            options["memory"] = [one if one.startswith(HUB_PREFIX) else Path(one).absolute() for one in names]
+            options["memory"] = [*map(absolute_name, names)]
         if fallback and fallback != "teacher" and Path(fallback).exists():
             options["fallback"] = Path(fallback).absolute()
         return options

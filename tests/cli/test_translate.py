@@ -152,6 +152,12 @@ def test_lines_in_another_language_are_counted(command):
     assert result.stderr == b"2 lines were in another language, and left untranslated.\n"
 
 
+@pytest.mark.parametrize("options", [[], ["--json"], ["--format", "markdown"]])
+def test_sentences_that_come_back_untranslated_are_counted(command, options):
+    result = command("translate", *options, stdin=b"Okonkwo\n\nWhere is the station?\n\nOkonkwo\n")
+    assert result.stderr.endswith(b"2 sentences were left untranslated. --review FILE lists each place.\n")
+
+
 def test_several_files_show_progress_on_a_terminal(tmp_path):
     for name in "ab":
         (tmp_path / f"{name}.txt").write_text("Where is the station?")

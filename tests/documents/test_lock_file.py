@@ -4,6 +4,7 @@ import copy
 import csv
 import json
 import os
+import pickle
 import shutil
 from pathlib import Path
 
@@ -245,6 +246,14 @@ def test_a_pair_of_locale_files_is_a_memory_of_what_people_wrote(shouter, memory
     edit("de/a.json", "SAVE THE FILE", "Meine Worte")
     approved, unreviewed = Translator(memory=memory).translate_detailed(["Save the file", "Open the door"])
     assert (approved.translation, unreviewed.origin) == ("Meine Worte", "model")
+
+
+def test_a_pair_of_locale_files_is_found_after_a_change_of_folder(shouter, monkeypatch):
+    write("en/a.json", {"a": "Save the file"})
+    write("de/a.json", {"a": "Meine Worte"})
+    pickled = pickle.dumps(Translator(memory="en/a.json=de/a.json"))
+    monkeypatch.chdir("de")
+    assert pickle.loads(pickled).translate("Save the file") == "Meine Worte"
 
 
 def test_an_output_whose_source_has_gone_is_reported_and_kept(shouter, caplog):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from latentmt.corpus.readers import read_pairs
 from latentmt.corpus.readers.prefix import find_side
+from latentmt.corpus.readers.records import HUB_PREFIX
 from latentmt.errors import LatentMTError
 from latentmt.text.segment.recall import Memory
 
@@ -28,6 +29,13 @@ def read_memory(
                 raise LatentMTError(f"{name} holds no finished translation. Give a memory that has some.")
 
     return Memory(pairs())
+
+
+def absolute_name(name: str) -> str:
+    """The same memory from any folder."""
+    if name.startswith(HUB_PREFIX):
+        return name
+    return "=".join(str(path.absolute()) for path in _locale_pair(name) or [Path(name)])
 
 
 def files_of(names: Iterable[str], *languages: str) -> list[Path]:

@@ -78,6 +78,7 @@ class ContentTranslator:
         results: list[Restored] | list[Translation]
         if self.as_json:
             self._count(results := self.translator.translate_detailed(lines))
+            self.tally.untranslated += sum(one.untranslated for one in results)
             texts, written = [one.translation for one in results], [*map(_json, results)]
         else:
             for passage in (results := self.passages([[line] for line in lines])):

@@ -41,9 +41,18 @@ class FileRun:
             self._many(paths, target)
         else:
             raise LatentMTError("Several files need a folder to go to. Name one with -o.")
-        if count := self.content.foreign:
-            lines = "1 line was" if count == 1 else f"{count:,} lines were"
+        self._report_counts()
+
+    def _report_counts(self) -> None:
+        if foreign := self.content.foreign:
+            lines = "1 line was" if foreign == 1 else f"{foreign:,} lines were"
             _report(f"{lines} in another language, and left untranslated.")
+        # The tally includes the sentences of those lines.
+        if (count := self.content.tally.untranslated) > foreign:
+            sentences = "1 sentence was" if count == 1 else f"{count:,} sentences were"
+            _report(
+                f"{'In all, ' * bool(foreign)}{sentences} left untranslated. --review FILE lists each place."
+            )
         if count := self.content.doubtful:
             lines = "1 line is" if count == 1 else f"{count:,} lines are"
             _report(f"{lines} under the least confidence, and should be checked.")
