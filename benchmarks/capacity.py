@@ -15,9 +15,9 @@ from matplotlib.figure import Figure
 
 from latentmt.architecture import Depth, LatentLayout
 from latentmt.engines.ctranslate_conversion import convert_transformer, write_vocabulary_map
+from latentmt.engines.native.autoregressive import NativeTransformer, Steps
 from latentmt.engines.native.student import NativeEngine
-from latentmt.engines.native.transformer import NativeTransformer, Steps
-from latentmt.engines.networks import build_network
+from latentmt.engines.torch_networks import build_network
 from latentmt.inference.autoregressive import greedy
 from latentmt.model.description import Description
 from latentmt.model.design import VocabularyLayout

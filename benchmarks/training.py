@@ -13,8 +13,8 @@ from common import best_seconds, print_table, processor
 from torch.utils.flop_counter import FlopCounterMode
 
 from latentmt.corpus.store import TokenStore
-from latentmt.models.latent import LatentModel
-from latentmt.models.transformer import Transformer
+from latentmt.networks.latent import LatentModel
+from latentmt.networks.transformer import Transformer
 from latentmt.training.checkpoints import Progress
 from latentmt.training.loop import Trainer
 from latentmt.training.machine import Machine, denormals_flushed

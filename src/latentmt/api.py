@@ -73,7 +73,7 @@ def evaluate(
     """
     check_hardware(threads, device)
     require_extra("train", "Evaluating", *TRAIN_MODULES, "matplotlib")
-    from latentmt.evaluation.run import run_evaluation
+    from latentmt.evaluation.rows import run_evaluation
 
     files = [*map(Path, _names(hypotheses))], None if save is None else Path(save)
     return run_evaluation(

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from latentmt.architecture import Depth, LatentLayout, RefinerLayout
-from latentmt.engines.networks import build_network
+from latentmt.engines.torch_networks import build_network
 from latentmt.model.description import Description
 from latentmt.model.design import VocabularyLayout
 from latentmt.model.folder import ModelFolder, write_description

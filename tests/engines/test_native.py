@@ -13,8 +13,8 @@ import pytest
 from latentmt import LatentMTError, Translator
 from latentmt.architecture import Shape
 from latentmt.engines.native import library
+from latentmt.engines.native.autoregressive import NativeTransformer
 from latentmt.engines.native.student import NativeEngine
-from latentmt.engines.native.transformer import NativeTransformer
 from latentmt.engines.protocol import padded
 from latentmt.engines.pytorch import load_engine
 from latentmt.inference.autoregressive import search

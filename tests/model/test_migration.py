@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 
 import latentmt
 from latentmt import LatentMTError, Translator
-from latentmt.engines.networks import load_network
+from latentmt.engines.torch_networks import load_network
 from latentmt.model.folder import FORMAT, ModelFolder
 
 FROZEN = Path(__file__).parents[1] / "engines"

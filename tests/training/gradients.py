@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from latentmt.corpus.store import TokenStore
-from latentmt.models.latent import LatentModel
+from latentmt.networks.latent import LatentModel
 from latentmt.training.checkpoints import Progress, save_tensors
 from latentmt.training.loop import Trainer
 from latentmt.training.machine import Machine

@@ -9,9 +9,9 @@ import torch
 import latentmt
 from latentmt import Translator
 from latentmt.backends.pytorch import torch_backend
-from latentmt.engines.networks import checked_device
-from latentmt.models.latent import Gaussian, LatentModel
-from latentmt.models.transformer import Transformer
+from latentmt.engines.torch_networks import checked_device
+from latentmt.networks.latent import Gaussian, LatentModel
+from latentmt.networks.transformer import Transformer
 from latentmt.text.subwords import PAD
 from latentmt.training import loop
 from latentmt.training.objectives import EvidenceLowerBound, NextPiece, WithoutLatent

@@ -11,10 +11,10 @@ from torch._subclasses.fake_tensor import FakeTensorMode
 from latentmt import LatentMTError
 from latentmt.corpus.store import TokenStore, write_store
 from latentmt.engines.ctranslate import ctranslate2_runs_on
-from latentmt.engines.networks import checked_device
-from latentmt.models.cmlm import MaskedModel
-from latentmt.models.latent import LatentModel
-from latentmt.models.transformer import Transformer
+from latentmt.engines.torch_networks import checked_device
+from latentmt.networks.cmlm import MaskedModel
+from latentmt.networks.latent import LatentModel
+from latentmt.networks.transformer import Transformer
 from latentmt.training.checkpoints import Progress
 from latentmt.training.loop import Trainer
 from latentmt.training.machine import Machine

@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 
 import latentmt
 from latentmt import Translator
-from latentmt.corpus.ngrams import estimate_ngrams
+from latentmt.corpus.kneser_ney import estimate_ngrams
 from latentmt.corpus.store import TokenStore, write_store
 from latentmt.model.folder import ModelFolder
 from latentmt.model.shortlist import Shortlist

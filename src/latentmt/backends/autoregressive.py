@@ -3,7 +3,7 @@
 from functools import partial
 
 from latentmt.backends.backend import Backend
-from latentmt.engines.native.transformer import NativeTransformer
+from latentmt.engines.native.autoregressive import NativeTransformer
 from latentmt.inference.autoregressive import search
 from latentmt.model.folder import ModelFolder
 

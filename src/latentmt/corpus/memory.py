@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from latentmt.corpus.readers import read_pairs
+from latentmt.corpus.readers.data_sets import HUB_PREFIX
 from latentmt.corpus.readers.prefix import find_side
-from latentmt.corpus.readers.records import HUB_PREFIX
 from latentmt.errors import LatentMTError
 from latentmt.text.segment.recall import Memory
 

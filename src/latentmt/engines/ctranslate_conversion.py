@@ -11,8 +11,8 @@ from torch import nn
 from latentmt.files import write_text, written_aside
 from latentmt.model.shortlist import Shortlist
 from latentmt.model.weights import quantised
-from latentmt.models.layers import Stack
-from latentmt.models.transformer import Transformer
+from latentmt.networks.layers import Stack
+from latentmt.networks.transformer import Transformer
 from latentmt.text.subwords import END, START, UNKNOWN
 
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from latentmt.engines.networks import checked_device, open_network
 from latentmt.engines.protocol import Encoded, Engine, Latents, Lattice, Pieces, collapse, padded
+from latentmt.engines.torch_networks import checked_device, open_network
 from latentmt.model.folder import ModelFolder
-from latentmt.models.latent import Gaussian, LatentModel
-from latentmt.models.layers import length_mask
-from latentmt.models.refiners import Refiner
-from latentmt.models.transformer import Transformer
+from latentmt.networks.latent import Gaussian, LatentModel
+from latentmt.networks.layers import length_mask
+from latentmt.networks.refiners import Refiner
+from latentmt.networks.transformer import Transformer
 from latentmt.text.subwords import BLANK, PAD
 
 _CUDA_BATCH_PIECES = 4096

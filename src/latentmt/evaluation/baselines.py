@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 
 from latentmt.backends.backend import Backend
 from latentmt.engines.ctranslate import ConvertedTransformer
-from latentmt.engines.networks import open_network
 from latentmt.engines.protocol import Candidate, Found, Pieces
+from latentmt.engines.torch_networks import open_network
 from latentmt.model.folder import ModelFolder
 
 

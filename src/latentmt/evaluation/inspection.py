@@ -12,7 +12,7 @@ from latentmt.evaluation.curves import bound
 from latentmt.inference.refinement import STEPS
 from latentmt.inference.search import Inference
 from latentmt.model.folder import ModelFolder
-from latentmt.models.latent import Gaussian, kl_divergence
+from latentmt.networks.latent import Gaussian, kl_divergence
 from latentmt.text.symbols import SYMBOL
 
 _BAR_NATS = 0.1

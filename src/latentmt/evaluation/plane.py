@@ -20,7 +20,7 @@ from latentmt.evaluation.inspection import Inspection
 from latentmt.files import written_aside
 from latentmt.inference.refinement import delta_step
 from latentmt.inference.search import Inference, draw_latents
-from latentmt.models.refiners import EnergyNetwork
+from latentmt.networks.refiners import EnergyNetwork
 
 _GRID = 48
 _ARROW_EVERY = 4

@@ -11,7 +11,7 @@ from latentmt.backends.backend import Backend
 from latentmt.backends.pytorch import torch_backend
 from latentmt.engines.ctranslate import ctranslate2_runs_on
 from latentmt.engines.native.library import MAX_BEAM
-from latentmt.engines.networks import checked_device, open_network
+from latentmt.engines.torch_networks import checked_device, open_network
 from latentmt.errors import LatentMTError
 from latentmt.evaluation.baselines import ctranslate2_backend, on_ctranslate2
 from latentmt.inference.search import MAX_SAMPLES, MAX_STEPS

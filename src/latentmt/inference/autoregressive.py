@@ -3,7 +3,7 @@
 from itertools import count
 
 from latentmt.architecture import longest_output
-from latentmt.engines.native.transformer import NativeTransformer, Steps
+from latentmt.engines.native.autoregressive import NativeTransformer, Steps
 from latentmt.engines.protocol import Candidate, Pieces
 from latentmt.text.subwords import END, MASK, START
 

@@ -11,7 +11,7 @@ from latentmt.errors import LatentMTError
 from latentmt.files import parse_json, write_json
 from latentmt.lazy import lazy
 from latentmt.model.description import Description
-from latentmt.model.names import CARD, DESCRIPTION, INT8_FILES, PROVENANCE, half_precision_file
+from latentmt.model.file_names import CARD, DESCRIPTION, INT8_FILES, PROVENANCE, half_precision_file
 from latentmt.model.ngrams import NGRAMS, Ngrams
 from latentmt.model.shortlist import SHORTLIST, Shortlist
 from latentmt.model.weights import Weights, damaged, read_tensors

@@ -7,7 +7,7 @@ from typing import Any
 from latentmt.architecture import Depth, LatentLayout, RefinerLayout
 from latentmt.corpus.store import TokenStore
 from latentmt.corpus.vocabulary import SUBWORDS, VocabularyPlan
-from latentmt.engines.networks import load_network
+from latentmt.engines.torch_networks import load_network
 from latentmt.model.description import Description
 from latentmt.model.design import VocabularyLayout
 from latentmt.model.folder import ModelFolder

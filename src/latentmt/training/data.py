@@ -8,7 +8,7 @@ from pathlib import Path
 
 from latentmt.corpus.cleaning import Corpus
 from latentmt.corpus.readers import has_targets, read_pairs, read_sources
-from latentmt.corpus.readers.records import HUB_PREFIX
+from latentmt.corpus.readers.data_sets import HUB_PREFIX
 from latentmt.errors import LatentMTError
 
 

@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from torch import Tensor, distributed, nn
 
-from latentmt.engines.networks import checked_device
+from latentmt.engines.torch_networks import checked_device
 from latentmt.errors import LatentMTError
 
 T = TypeVar("T")

@@ -9,11 +9,11 @@ from torch import Tensor, nn
 from latentmt.corpus.store import Indices, TokenStore
 from latentmt.engines.pytorch import TorchEngine
 from latentmt.inference.refinement import refined, score_step
-from latentmt.models.cmlm import MaskedModel, lowest
-from latentmt.models.latent import LatentModel, kl_divergence
-from latentmt.models.losses import cross_entropy, ctc_loss
-from latentmt.models.refiners import Refiner
-from latentmt.models.transformer import Transformer, with_end
+from latentmt.networks.cmlm import MaskedModel, lowest
+from latentmt.networks.latent import LatentModel, kl_divergence
+from latentmt.networks.losses import cross_entropy, ctc_loss
+from latentmt.networks.refiners import Refiner
+from latentmt.networks.transformer import Transformer, with_end
 from latentmt.text.subwords import MASK, PAD, SLOT_PIECES
 from latentmt.training.recipe import LatentSettings, RefinerSettings, TeacherSettings
 from latentmt.training.upsampling import fits_ctc

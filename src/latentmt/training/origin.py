@@ -8,12 +8,12 @@ from torch import Tensor, nn
 
 from latentmt.corpus.cleaning import fingerprint
 from latentmt.corpus.vocabulary import SUBWORDS
-from latentmt.engines.networks import load_weights, open_network
+from latentmt.engines.torch_networks import load_weights, open_network
 from latentmt.errors import LatentMTError
 from latentmt.files import read_json
+from latentmt.model.file_names import DESCRIPTION, INT8_FILES
 from latentmt.model.folder import ModelFolder, is_archive, is_packaged
-from latentmt.model.names import DESCRIPTION, INT8_FILES
-from latentmt.models.transformer import EncoderDecoder
+from latentmt.networks.transformer import EncoderDecoder
 from latentmt.text.subwords import Subwords
 from latentmt.training.checkpoints import WEIGHTS
 from latentmt.training.records import Table, is_finished, read_record

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from latentmt.corpus.readers.prefix import find_side, read_prefix, require_side
-from latentmt.corpus.readers.records import (
+from latentmt.corpus.readers.data_sets import (
     HUB_PREFIX,
     read_hub_data_set,
     read_json,
     read_json_lines,
     read_parquet,
 )
+from latentmt.corpus.readers.prefix import find_side, read_prefix, require_side
 from latentmt.errors import LatentMTError
 from latentmt.formats.po_pairs import read_po
 from latentmt.formats.reading import Pair, Request, file_lines, format_suffix

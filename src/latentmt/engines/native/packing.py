@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from latentmt.architecture import most_positions
+from latentmt.engines.native.buffers import Buffer, filled_up, padded
 from latentmt.engines.native.library import (
     Block,
     Dense,
@@ -20,7 +21,6 @@ from latentmt.engines.native.library import (
     Norm,
     Stack,
 )
-from latentmt.engines.native.memory import Buffer, filled_up, padded
 from latentmt.engines.protocol import Pieces
 from latentmt.model.description import Description
 from latentmt.model.shortlist import Shortlist

@@ -6,8 +6,8 @@ from ctypes import CDLL, addressof
 import numpy as np
 
 from latentmt.architecture import SearchWeights
+from latentmt.engines.native.buffers import Workspaces, address, filled_up, floats, pieces
 from latentmt.engines.native.library import MAX_BEAM, MAX_KEPT, Scorer
-from latentmt.engines.native.memory import Workspaces, address, filled_up, floats, pieces
 from latentmt.engines.protocol import Candidate, Lattice
 from latentmt.model.ngrams import Ngrams
 from latentmt.model.words import Words

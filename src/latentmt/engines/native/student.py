@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from latentmt.architecture import LENGTH_CLASSES, STD_FLOOR, RefinerLayout
+from latentmt.engines.native.autoregressive import NativeTransformer
+from latentmt.engines.native.buffers import Workspaces, address, floats, pieces
 from latentmt.engines.native.library import Dense, kernels
-from latentmt.engines.native.memory import Workspaces, address, floats, pieces
 from latentmt.engines.native.packing import Packer
-from latentmt.engines.native.transformer import NativeTransformer
 from latentmt.engines.protocol import LATTICE_NATS, Encoded, Engine, Latents, Lattice, Pieces
 from latentmt.lazy import lazy
 from latentmt.model.folder import ModelFolder

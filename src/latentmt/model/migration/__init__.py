@@ -19,8 +19,8 @@ import numpy as np
 
 from latentmt.files import read_json
 from latentmt.model.description import Description
+from latentmt.model.file_names import INT8_FILES, PROVENANCE, half_precision_file
 from latentmt.model.migration.graphs import weights_in_graphs
-from latentmt.model.names import INT8_FILES, PROVENANCE, half_precision_file
 from latentmt.model.shortlist import SHORTLIST
 from latentmt.model.weights import Tensors, damaged, quantised_network, read_tensors, serialised
 

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from latentmt.errors import LatentMTError
 from latentmt.files import resolved, write_json, write_text, written_aside
 from latentmt.model.archive import write_archive
+from latentmt.model.file_names import CARD, INT8_FILES, PROVENANCE, half_precision_file
 from latentmt.model.folder import ModelFolder, is_archive, write_description
-from latentmt.model.names import CARD, INT8_FILES, PROVENANCE, half_precision_file
 from latentmt.training.export.card import model_card
 
 

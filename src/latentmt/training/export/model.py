@@ -11,14 +11,14 @@ import numpy as np
 
 from latentmt.corpus.vocabulary import VOCABULARY_FILES
 from latentmt.engines.native.student import NativeEngine
-from latentmt.engines.networks import load_network
 from latentmt.engines.protocol import Engine, Pieces
 from latentmt.engines.pytorch import TorchEngine
+from latentmt.engines.torch_networks import load_network
 from latentmt.errors import LatentMTError
 from latentmt.files import write_json
 from latentmt.model.description import Description
+from latentmt.model.file_names import INT8_FILES, PROVENANCE, half_precision_file
 from latentmt.model.folder import ModelFolder, write_description
-from latentmt.model.names import INT8_FILES, PROVENANCE, half_precision_file
 from latentmt.model.ngrams import NGRAMS
 from latentmt.model.shortlist import Shortlist
 from latentmt.model.weights import quantised_network, write_tensors

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from latentmt.corpus.ngrams import Floats, Keys, Level
+from latentmt.corpus.kneser_ney import Floats, Keys, Level
 from latentmt.model.ngrams import Ngrams
 
 _LOAD = 0.8  # the share of the slots that are used

@@ -5,7 +5,7 @@ import unicodedata
 import numpy as np
 from numpy.typing import NDArray
 
-from latentmt.corpus.ngrams import sampled_targets
+from latentmt.corpus.kneser_ney import sampled_targets
 from latentmt.corpus.store import TokenStore
 from latentmt.model.words import Words
 from latentmt.training.export.ngrams import mixed

@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
-from latentmt.corpus.ngrams import estimate_ngrams
+from latentmt.corpus.kneser_ney import estimate_ngrams
 from latentmt.files import written_aside
 from latentmt.model.description import Description
 from latentmt.model.folder import ModelFolder

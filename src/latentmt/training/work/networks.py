@@ -10,8 +10,8 @@ import torch
 
 from latentmt.backends.pytorch import torch_backend
 from latentmt.engines.ctranslate import ConvertedTransformer, ctranslate2_runs_on
-from latentmt.engines.networks import build_network
 from latentmt.engines.protocol import Pieces
+from latentmt.engines.torch_networks import build_network
 from latentmt.errors import LatentMTError
 from latentmt.training.adapting import Adapting, piece_ownership
 from latentmt.training.budget import Allowance

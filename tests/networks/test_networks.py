@@ -6,13 +6,13 @@ from torch.nn import functional
 
 from latentmt.architecture import Depth, LatentLayout, RefinerLayout, Shape
 from latentmt.engines.protocol import collapse, padded
-from latentmt.models.cmlm import MaskedModel
-from latentmt.models.latent import Gaussian, LatentModel, kl_divergence
-from latentmt.models.layers import LayerCache
-from latentmt.models.length import length_transform
-from latentmt.models.losses import cross_entropy, ctc_loss, log_normaliser
-from latentmt.models.refiners import EnergyNetwork
-from latentmt.models.transformer import Transformer
+from latentmt.networks.cmlm import MaskedModel
+from latentmt.networks.latent import Gaussian, LatentModel, kl_divergence
+from latentmt.networks.layers import LayerCache
+from latentmt.networks.length import length_transform
+from latentmt.networks.losses import cross_entropy, ctc_loss, log_normaliser
+from latentmt.networks.refiners import EnergyNetwork
+from latentmt.networks.transformer import Transformer
 from latentmt.text.subwords import BLANK, END, PAD
 
 SHAPE, PIECES = Shape(16, 32, 2), 60

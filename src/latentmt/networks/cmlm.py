@@ -4,9 +4,9 @@ import torch
 from torch import Tensor
 
 from latentmt.architecture import Depth, Shape
-from latentmt.models.layers import length_mask
-from latentmt.models.length import LengthPredictor
-from latentmt.models.transformer import EncoderDecoder
+from latentmt.networks.layers import length_mask
+from latentmt.networks.length import LengthPredictor
+from latentmt.networks.transformer import EncoderDecoder
 from latentmt.text.subwords import MASK, PAD
 
 

@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from latentmt.architecture import STD_FLOOR, LatentLayout, Shape
-from latentmt.models.layers import Stack, length_mask
-from latentmt.models.length import LengthPredictor, length_transform
-from latentmt.models.transformer import EncoderDecoder, with_end
+from latentmt.networks.layers import Stack, length_mask
+from latentmt.networks.length import LengthPredictor, length_transform
+from latentmt.networks.transformer import EncoderDecoder, with_end
 from latentmt.text.subwords import PAD
 
 

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from latentmt.architecture import RefinerLayout, Shape
-from latentmt.models.layers import Stack
+from latentmt.networks.layers import Stack
 
 
 class Refiner(nn.Module):

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from latentmt.architecture import Depth, Shape, longest_output
-from latentmt.models.layers import Embedding, LayerCache, Stack
+from latentmt.networks.layers import Embedding, LayerCache, Stack
 from latentmt.text.subwords import END, PAD, START
 
 # Dropping sentences from a search copies its caches, so it waits until this share of them is done.

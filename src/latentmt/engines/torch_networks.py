@@ -10,10 +10,10 @@ from latentmt.errors import LatentMTError
 from latentmt.model.description import Description
 from latentmt.model.folder import ModelFolder
 from latentmt.model.weights import damaged
-from latentmt.models.cmlm import MaskedModel
-from latentmt.models.latent import LatentModel
-from latentmt.models.refiners import EnergyNetwork, ScoreNetwork
-from latentmt.models.transformer import Transformer
+from latentmt.networks.cmlm import MaskedModel
+from latentmt.networks.latent import LatentModel
+from latentmt.networks.refiners import EnergyNetwork, ScoreNetwork
+from latentmt.networks.transformer import Transformer
 
 _TRANSLATORS: dict[str, Any] = {
     "teacher": Transformer,

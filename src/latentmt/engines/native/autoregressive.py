@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from latentmt.architecture import longest_output
+from latentmt.engines.native.buffers import Buffer, Workspaces, address, floats, pieces
 from latentmt.engines.native.library import CHOICES, SEQUENCE, kernels
-from latentmt.engines.native.memory import Buffer, Workspaces, address, floats, pieces
 from latentmt.engines.native.packing import Packer
 from latentmt.engines.protocol import Pieces
 from latentmt.model.folder import ModelFolder
