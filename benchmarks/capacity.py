@@ -14,11 +14,11 @@ from common import best_seconds, print_table, processor
 from matplotlib.figure import Figure
 
 from latentmt.architecture import Depth, LatentLayout
-from latentmt.engines.ctranslate_conversion import convert_transformer, write_vocabulary_map
+from latentmt.decoding.beam_search import greedy
+from latentmt.engines.ctranslate.transformer_conversion import convert_transformer, write_vocabulary_map
 from latentmt.engines.native.autoregressive import NativeTransformer, Steps
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.torch_networks import build_network
-from latentmt.inference.autoregressive import greedy
 from latentmt.model.description import Description
 from latentmt.model.design import VocabularyLayout
 from latentmt.model.folder import ModelFolder, write_description

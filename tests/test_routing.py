@@ -11,7 +11,7 @@ from latentmt.corpus import memory as memory_files
 from latentmt.text.passage import Markup, Role
 from latentmt.text.pipeline import TextPipeline
 from latentmt.translator import translate_passages
-from tests.inference.everyday import DOUBTFUL, PAIRS
+from tests.decoding.everyday import DOUBTFUL, PAIRS
 
 EASY, HARD = "Where is the station?", DOUBTFUL
 ENTRIES = [

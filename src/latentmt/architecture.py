@@ -58,7 +58,7 @@ class SearchWeights:
 
 @dataclass(frozen=True)
 class ConfidenceWeights:
-    """Of the features in `inference/confidence.py`. Confidence is the logistic function of their sum."""
+    """Of the features in `decoding/confidence.py`. Confidence is the logistic function of their sum."""
 
     bias: Real
     doubt: Real  # the root of minus the path's log-probability for each source piece

@@ -2,7 +2,7 @@ import ctranslate2
 import numpy as np
 import pytest
 
-from latentmt.engines.ctranslate import ConvertedTransformer
+from latentmt.engines.ctranslate.converted_transformer import ConvertedTransformer
 from latentmt.engines.protocol import padded
 from latentmt.engines.pytorch import load_engine
 from latentmt.model.folder import ModelFolder

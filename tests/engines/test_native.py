@@ -12,13 +12,13 @@ import pytest
 
 from latentmt import LatentMTError, Translator
 from latentmt.architecture import Shape
+from latentmt.decoding.beam_search import search
+from latentmt.decoding.latent_search import Inference, draw_latents
 from latentmt.engines.native import library
 from latentmt.engines.native.autoregressive import NativeTransformer
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.protocol import padded
 from latentmt.engines.pytorch import load_engine
-from latentmt.inference.autoregressive import search
-from latentmt.inference.search import Inference, draw_latents
 from latentmt.model.folder import ModelFolder
 from latentmt.text.subwords import MASK
 from tests.engines.random_model import MAX_PIECES, PIECES, random_model

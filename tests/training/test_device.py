@@ -10,7 +10,7 @@ from torch._subclasses.fake_tensor import FakeTensorMode
 
 from latentmt import LatentMTError
 from latentmt.corpus.store import TokenStore, write_store
-from latentmt.engines.ctranslate import ctranslate2_runs_on
+from latentmt.engines.ctranslate.converted_transformer import ctranslate2_runs_on
 from latentmt.engines.torch_networks import checked_device
 from latentmt.networks.cmlm import MaskedModel
 from latentmt.networks.latent import LatentModel

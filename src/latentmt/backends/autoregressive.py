@@ -3,8 +3,8 @@
 from functools import partial
 
 from latentmt.backends.backend import Backend
+from latentmt.decoding.beam_search import search
 from latentmt.engines.native.autoregressive import NativeTransformer
-from latentmt.inference.autoregressive import search
 from latentmt.model.folder import ModelFolder
 
 _BATCH_PIECES = 256

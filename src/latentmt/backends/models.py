@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from latentmt.backends.backend import Backend
 from latentmt.backends.route import Model, ModelOptions, Route, autoregressive_beam
 from latentmt.backends.student import EngineName, Student
+from latentmt.decoding.confidence import UNCALIBRATED, autoregressive_confidence, student_confidence
 from latentmt.errors import LatentMTError
-from latentmt.inference.confidence import UNCALIBRATED, autoregressive_confidence, student_confidence
-from latentmt.inference.references import references_of
 from latentmt.lazy import lazy
 from latentmt.model.folder import ModelFolder, is_archive
+from latentmt.model.references import references_of
 from latentmt.text.languages import same_language
 
 if TYPE_CHECKING:

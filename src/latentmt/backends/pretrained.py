@@ -5,14 +5,14 @@ from pathlib import Path
 
 from latentmt.backends.backend import Backend
 from latentmt.backends.route import ModelOptions, Route, autoregressive_beam
+from latentmt.decoding.confidence import autoregressive_confidence
+from latentmt.engines.ctranslate.conversion_cache import converted
+from latentmt.engines.ctranslate.pretrained_model import DESCRIPTION, PretrainedModel
 from latentmt.engines.protocol import Candidate, Found, Pieces
 from latentmt.errors import LatentMTError
 from latentmt.files import read_json
-from latentmt.inference.confidence import autoregressive_confidence
 from latentmt.model.folder import PACKAGED_MODEL
-from latentmt.pretrained.model import DESCRIPTION, PretrainedModel
-from latentmt.pretrained.prompts import Abilities
-from latentmt.pretrained.store import converted
+from latentmt.model.prompts import Abilities
 from latentmt.text.characters import Characters
 from latentmt.text.languages import base_code
 from latentmt.text.lexicon import Lexicon

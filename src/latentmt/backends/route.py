@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple, Protocol
 
 from latentmt.backends.backend import Backend
 from latentmt.backends.student import InferenceOptions
+from latentmt.decoding.confidence import Confidence
+from latentmt.decoding.latent_search import Inference
 from latentmt.engines.protocol import Pieces
 from latentmt.errors import LatentMTError
-from latentmt.inference.confidence import Confidence
-from latentmt.inference.search import Inference
 from latentmt.text.pipeline import TextPipeline
 
 

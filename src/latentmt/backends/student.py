@@ -5,14 +5,14 @@ from typing import Literal, TypedDict, get_args
 
 from latentmt.architecture import SearchWeights
 from latentmt.backends.backend import Backend
+from latentmt.decoding.latent_search import Inference, Search, infer
+from latentmt.decoding.lattice_search import LatticeSearch
+from latentmt.decoding.pinning import pinned
+from latentmt.decoding.refinement import Refinement
 from latentmt.engines.native.library import kernels
-from latentmt.engines.native.search import LatticeSearch
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.protocol import Engine, Found, Lattice, Pieces
 from latentmt.errors import LatentMTError, require_extra
-from latentmt.inference.pinning import pinned
-from latentmt.inference.refinement import Refinement
-from latentmt.inference.search import Inference, Search, infer
 from latentmt.lazy import lazy
 from latentmt.model.folder import ModelFolder
 from latentmt.model.ngrams import Ngrams

@@ -8,10 +8,10 @@ from latentmt.api import translate_file
 from latentmt.backends.student import EngineName
 from latentmt.cli.options import add_device, add_encoding, add_sources_of_translations, add_threads
 from latentmt.cli.parser import Parser
+from latentmt.decoding.refinement import Refinement
 from latentmt.documents.format_table import FORMATS
 from latentmt.documents.language_runs import for_language
 from latentmt.errors import LatentMTError
-from latentmt.inference.refinement import Refinement
 from latentmt.translator import Translator
 
 _OF_THE_TRANSLATOR = ("threads", "device", "engine", "source_language", "cache")

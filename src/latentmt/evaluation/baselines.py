@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from latentmt.backends.backend import Backend
-from latentmt.engines.ctranslate import ConvertedTransformer
+from latentmt.engines.ctranslate.converted_transformer import ConvertedTransformer
 from latentmt.engines.protocol import Candidate, Found, Pieces
 from latentmt.engines.torch_networks import open_network
 from latentmt.model.folder import ModelFolder
@@ -13,7 +13,7 @@ from latentmt.model.folder import ModelFolder
 
 def convert(model: ModelFolder, network: str, folder: Path) -> None:
     """Write the teacher or the shallow baseline as a CTranslate2 model, with the student's shortlist."""
-    from latentmt.engines.ctranslate_conversion import convert_transformer, write_vocabulary_map
+    from latentmt.engines.ctranslate.transformer_conversion import convert_transformer, write_vocabulary_map
 
     vocabulary = model.subwords().pieces
     convert_transformer(open_network(model, network), vocabulary, folder)

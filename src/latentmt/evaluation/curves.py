@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import torch
 
+from latentmt.decoding.refinement import STEPS
 from latentmt.engines.protocol import Encoded, Latents, Pieces, padded
 from latentmt.engines.pytorch import TorchEngine, load_engine
 from latentmt.evaluation.scoring import Scorer
 from latentmt.evaluation.systems import Systems
-from latentmt.inference.refinement import STEPS
 from latentmt.text.subwords import BLANK, PAD
 
 Curve = dict[int, float]

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import torch
 
+from latentmt.decoding.latent_search import Inference
+from latentmt.decoding.refinement import STEPS
 from latentmt.engines.protocol import Latents
 from latentmt.engines.pytorch import load_engine
 from latentmt.errors import LatentMTError
 from latentmt.evaluation.curves import bound
-from latentmt.inference.refinement import STEPS
-from latentmt.inference.search import Inference
 from latentmt.model.folder import ModelFolder
 from latentmt.networks.latent import Gaussian, kl_divergence
 from latentmt.text.symbols import SYMBOL

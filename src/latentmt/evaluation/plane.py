@@ -15,11 +15,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Patch
 from numpy.typing import NDArray
 
+from latentmt.decoding.latent_search import Inference, draw_latents
+from latentmt.decoding.refinement import delta_step
 from latentmt.engines.protocol import Latents
 from latentmt.evaluation.inspection import Inspection
 from latentmt.files import written_aside
-from latentmt.inference.refinement import delta_step
-from latentmt.inference.search import Inference, draw_latents
 from latentmt.networks.refiners import EnergyNetwork
 
 _GRID = 48

@@ -9,14 +9,14 @@ from typing import Any
 from latentmt.backends.autoregressive import Autoregressive
 from latentmt.backends.backend import Backend
 from latentmt.backends.pytorch import torch_backend
-from latentmt.engines.ctranslate import ctranslate2_runs_on
+from latentmt.decoding.latent_search import MAX_SAMPLES, MAX_STEPS
+from latentmt.engines.ctranslate.converted_transformer import ctranslate2_runs_on
+from latentmt.engines.ctranslate.pretrained_model import PretrainedModel
 from latentmt.engines.native.library import MAX_BEAM
 from latentmt.engines.torch_networks import checked_device, open_network
 from latentmt.errors import LatentMTError
 from latentmt.evaluation.baselines import ctranslate2_backend, on_ctranslate2
-from latentmt.inference.search import MAX_SAMPLES, MAX_STEPS
 from latentmt.model.folder import ModelFolder
-from latentmt.pretrained.model import PretrainedModel
 from latentmt.translator import Translator, with_backend, with_options
 
 Lines = Callable[[list[str]], list[str]]

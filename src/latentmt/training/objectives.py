@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from latentmt.corpus.store import Indices, TokenStore
+from latentmt.decoding.refinement import refined, score_step
 from latentmt.engines.pytorch import TorchEngine
-from latentmt.inference.refinement import refined, score_step
 from latentmt.networks.cmlm import MaskedModel, lowest
 from latentmt.networks.latent import LatentModel, kl_divergence
 from latentmt.networks.losses import cross_entropy, ctc_loss

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from latentmt import Translator
-from latentmt.engines.native.search import LatticeSearch
+from latentmt.decoding.lattice_search import LatticeSearch
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.protocol import Lattice
 from latentmt.model.folder import ModelFolder

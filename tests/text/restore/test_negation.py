@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from latentmt import Translator
-from latentmt.engines.native.search import LatticeSearch
+from latentmt.decoding.lattice_search import LatticeSearch
+from latentmt.decoding.pinning import pinned
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.protocol import Candidate, Lattice
-from latentmt.inference.pinning import pinned
 from latentmt.model.folder import ModelFolder
 from latentmt.text.restore.negation import negation
 

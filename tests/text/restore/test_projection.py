@@ -5,7 +5,7 @@ import pytest
 from latentmt import Translator
 from latentmt.text.stand_ins import with_stand_ins, with_symbols
 from latentmt.text.symbols import Kind, symbol
-from tests.inference.everyday import PAIRS
+from tests.decoding.everyday import PAIRS
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from latentmt.architecture import ConfidenceWeights
+from latentmt.decoding.confidence import UNCALIBRATED, features
 from latentmt.engines.protocol import Found, Pieces
-from latentmt.inference.confidence import UNCALIBRATED, features
 from latentmt.text.subwords import SLOT_PIECES
 from latentmt.training.validation import Validation
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from latentmt.architecture import SearchWeights
 from latentmt.backends.backend import Backend
+from latentmt.decoding.latent_search import LATTICE_PIECES, Inference, Search, infer
+from latentmt.decoding.lattice_search import LatticeSearch
+from latentmt.decoding.refinement import Refinement, refined
 from latentmt.engines.native.library import kernels
-from latentmt.engines.native.search import LatticeSearch
 from latentmt.engines.protocol import Engine, Found, Pieces
-from latentmt.inference.refinement import Refinement, refined
-from latentmt.inference.search import LATTICE_PIECES, Inference, Search, infer
 from latentmt.model.description import Description
 from latentmt.model.ngrams import Ngrams
 from latentmt.model.words import Words

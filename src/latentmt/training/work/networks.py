@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from latentmt.backends.pytorch import torch_backend
-from latentmt.engines.ctranslate import ConvertedTransformer, ctranslate2_runs_on
+from latentmt.engines.ctranslate.converted_transformer import ConvertedTransformer, ctranslate2_runs_on
 from latentmt.engines.protocol import Pieces
 from latentmt.engines.torch_networks import build_network
 from latentmt.errors import LatentMTError
@@ -131,7 +131,7 @@ def _teacher_search(run: Run) -> tuple[Search, str]:
 
 def _converted_teacher(run: Run) -> Path:
     """The teacher may have been trained where there was no CTranslate2."""
-    from latentmt.engines.ctranslate_conversion import convert_transformer
+    from latentmt.engines.ctranslate.transformer_conversion import convert_transformer
 
     if not (folder := run.folder / "teacher" / "ctranslate2").is_dir():
         convert_transformer(run.finished("teacher"), run.subwords().pieces, folder)

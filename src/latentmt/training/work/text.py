@@ -7,9 +7,9 @@ from typing import Any
 
 from latentmt.corpus.cleaning import Corpus
 from latentmt.corpus.prepare import prepare_corpus
-from latentmt.engines.ctranslate import ctranslate2_runs_on
-from latentmt.pretrained.conversion import convert_pretrained, examined
-from latentmt.pretrained.model import PretrainedModel
+from latentmt.engines.ctranslate.converted_transformer import ctranslate2_runs_on
+from latentmt.engines.ctranslate.pretrained_conversion import convert_pretrained, examined
+from latentmt.engines.ctranslate.pretrained_model import PretrainedModel
 from latentmt.training.budget import Allowance
 from latentmt.training.context import Run
 from latentmt.training.distil import read_shards, translate_in_shards
@@ -51,7 +51,7 @@ def _opened_pretrained(run: Run) -> tuple[Any, str]:
     if converted.is_dir() and ctranslate2_runs_on(device.type):
         place: Any = {"threads": run.machine.threads, "device": device.type, "gpu": device.index or 0}
         return PretrainedModel(converted, **place), "CTranslate2"
-    from latentmt.pretrained.generation import OriginalModel
+    from latentmt.training.torch_pretrained import OriginalModel
 
     languages = run.training.source_language, run.training.target_language
     return OriginalModel(str(run.pretrained), *languages, device), "PyTorch"

@@ -7,10 +7,10 @@ from typing import get_args
 
 import numpy as np
 
+from latentmt.decoding.refinement import Refinement, refined
 from latentmt.engines.native.library import MAX_BEAM
 from latentmt.engines.protocol import Candidate, Encoded, Engine, Latents, Lattice, Pieces
 from latentmt.errors import LatentMTError
-from latentmt.inference.refinement import Refinement, refined
 
 Search = Callable[[Lattice, int], list[list[Candidate]]]
 

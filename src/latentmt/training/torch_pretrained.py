@@ -2,7 +2,7 @@
 
 import torch
 
-from latentmt.pretrained.conversion import examined, loaded
+from latentmt.engines.ctranslate.pretrained_conversion import examined, loaded
 
 _BATCH_SENTENCES = {"cpu": 32, "cuda": 256}
 

@@ -1,5 +1,5 @@
-from latentmt.inference.references import references_of
 from latentmt.model.folder import ModelFolder
+from latentmt.model.references import references_of
 
 
 def test_the_tables_know_german_words_and_their_articles():

@@ -8,10 +8,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from latentmt.engines.ctranslate.pretrained_model import DESCRIPTION, TOKENIZER, first_line
 from latentmt.errors import LatentMTError, require_extra
 from latentmt.files import write_json, written_aside
-from latentmt.pretrained.model import DESCRIPTION, TOKENIZER, first_line
-from latentmt.pretrained.prompts import FAMILIES, Abilities, Prompt
+from latentmt.model.prompts import FAMILIES, Abilities, Prompt
 
 _T5_MAX_TOKENS = 512  # T5 has no table of positions to set a limit; this is the length it was trained on.
 
@@ -91,7 +91,7 @@ def _load_tokenizer(name: str) -> Any:
 def _converter(name: str, tokenizer: Any) -> Any:
     from ctranslate2.converters import TransformersConverter
 
-    from latentmt.engines.ctranslate_conversion import quantise
+    from latentmt.engines.ctranslate.transformer_conversion import quantise
 
     class Converter(TransformersConverter):  # type: ignore[misc]
         def load_model(self, model_class: Any, path: str, **options: Any) -> Any:

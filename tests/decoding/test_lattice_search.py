@@ -10,14 +10,14 @@ from latentmt import Translator
 from latentmt.architecture import SearchWeights
 from latentmt.corpus import ngrams
 from latentmt.corpus.store import TokenStore, write_store
+from latentmt.decoding.lattice_search import LatticeSearch
 from latentmt.engines.native.library import kernels
-from latentmt.engines.native.search import LatticeSearch
 from latentmt.engines.protocol import Lattice, collapse
 from latentmt.evaluation.scoring import Scorer
 from latentmt.model.words import Words
 from latentmt.text.subwords import BLANK, END
 from latentmt.training.export.ngrams import hash_table
-from tests.inference.everyday import PAIRS
+from tests.decoding.everyday import PAIRS
 
 PIECES, WORDS = 16, range(6, 14)  # the last two pieces never occur
 

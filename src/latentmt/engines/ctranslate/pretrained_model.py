@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from latentmt.engines.ctranslate import ctranslate2_runs_on
+from latentmt.engines.ctranslate.converted_transformer import ctranslate2_runs_on
 from latentmt.errors import LatentMTError, require_extra
 from latentmt.files import read_json
-from latentmt.pretrained.prompts import Prompt
+from latentmt.model.prompts import Prompt
 from latentmt.text.restore.checks import LOST_LETTER
 
 DESCRIPTION = "teacher.json"

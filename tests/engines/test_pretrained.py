@@ -14,12 +14,12 @@ import transformers
 
 import latentmt
 from latentmt import LatentMTError, Translator
-from latentmt.pretrained.conversion import convert_pretrained
-from latentmt.pretrained.generation import OriginalModel
-from latentmt.pretrained.model import PretrainedModel
-from latentmt.pretrained.prompts import Abilities, Prompt
+from latentmt.engines.ctranslate.pretrained_conversion import convert_pretrained
+from latentmt.engines.ctranslate.pretrained_model import PretrainedModel
+from latentmt.model.prompts import Abilities, Prompt
+from latentmt.training.torch_pretrained import OriginalModel
 from tests import toy
-from tests.inference.everyday import DOUBTFUL
+from tests.decoding.everyday import DOUBTFUL
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended. pip install sacremoses")
 

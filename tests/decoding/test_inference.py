@@ -7,12 +7,12 @@ import pytest
 
 from latentmt import LatentMTError, Translator
 from latentmt.architecture import SearchWeights
+from latentmt.decoding.latent_search import Inference, draw_latents, infer
+from latentmt.decoding.refinement import refined
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.protocol import Lattice
 from latentmt.engines.pytorch import load_engine
 from latentmt.evaluation.systems import Systems
-from latentmt.inference.refinement import refined
-from latentmt.inference.search import Inference, draw_latents, infer
 from latentmt.model.folder import ModelFolder, write_description
 from latentmt.text.subwords import BLANK
 from tests import toy

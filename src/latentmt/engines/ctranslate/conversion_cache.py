@@ -5,8 +5,8 @@ import re
 import sys
 from pathlib import Path
 
+from latentmt.engines.ctranslate.pretrained_model import DESCRIPTION
 from latentmt.errors import require_extra
-from latentmt.pretrained.model import DESCRIPTION
 
 
 def converted(name: str, source_language: str | None, target_language: str | None) -> Path:
@@ -28,7 +28,7 @@ def converted(name: str, source_language: str | None, target_language: str | Non
         user_cache_path("latentmt") / f"{label}-{hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]}"
     )
     if not (folder / DESCRIPTION).is_file():
-        from latentmt.pretrained.conversion import convert_pretrained
+        from latentmt.engines.ctranslate.pretrained_conversion import convert_pretrained
 
         convert_pretrained(name, folder, source_language, target_language)
         print(f"{name} is converted, and kept in {folder}.", file=sys.stderr)

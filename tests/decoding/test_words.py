@@ -9,8 +9,8 @@ import pytest
 from latentmt import LatentMTError, Translator
 from latentmt.architecture import SearchWeights
 from latentmt.corpus.store import TokenStore, write_store
+from latentmt.decoding.lattice_search import LatticeSearch
 from latentmt.engines.native.library import kernels
-from latentmt.engines.native.search import LatticeSearch
 from latentmt.engines.protocol import Lattice
 from latentmt.model.folder import ModelFolder, write_description
 from latentmt.model.ngrams import Ngrams

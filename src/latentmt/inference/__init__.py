@@ -1,1 +1,0 @@
-"""The inference rules, each written once over the engine protocol."""
