@@ -11,13 +11,13 @@ from statistics import fmean, quantiles
 import numpy as np
 from common import best_seconds, print_table, processor, test_set
 
-from latentmt.backends.autoregressive import Autoregressive
-from latentmt.backends.backend import Backend
 from latentmt.evaluation.baselines import ctranslate2_backend, on_ctranslate2
 from latentmt.evaluation.scoring import Scorer
 from latentmt.evaluation.systems import Lines, Systems
 from latentmt.evaluation.timing import one_at_a_time
 from latentmt.model.folder import ModelFolder
+from latentmt.translator.autoregressive_backend import Autoregressive
+from latentmt.translator.backend import Backend
 
 Table = dict[str, list[float]]
 OURS = (

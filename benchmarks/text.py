@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 from common import peak_megabytes, print_table
 
 from latentmt import Translator
-from latentmt.backends.backend import Backend
 from latentmt.translator import with_backend
+from latentmt.translator.backend import Backend
 
 HOSTILE = [
     "a",

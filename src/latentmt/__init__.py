@@ -3,8 +3,8 @@
 from latentmt.api import evaluate, export, train, translate_file
 from latentmt.corpus.glossary import Glossary
 from latentmt.errors import LatentMTError
-from latentmt.results import Alternative, Translation
 from latentmt.translator import Translator
+from latentmt.translator.results import Alternative, Translation
 from latentmt.version import __version__ as __version__
 
 __all__ = [

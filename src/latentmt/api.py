@@ -10,7 +10,7 @@ from latentmt.corpus.glossary import Glossary
 from latentmt.documents.content import ContentTranslator
 from latentmt.documents.language_runs import LanguageRuns, for_language
 from latentmt.errors import require_extra
-from latentmt.translator import Options, Translator, check_hardware, memory_files, with_options
+from latentmt.translator import Options, Translator, check_hardware, memory_names, with_options
 
 Location = str | Path
 TRAIN_MODULES = ("torch", "safetensors", "sacrebleu", "tensorboard", "filelock")
@@ -129,8 +129,8 @@ def _read_files(options: Options, translator: Translator, encoding: str) -> list
     if isinstance(glossary, str | Path):
         options["glossary"] = Glossary.read(Path(glossary), *languages, encoding)
         read.append(Path(glossary))
-    if names := memory_files(options.get("memory")):
-        from latentmt.corpus.memory import files_of, read_memory
+    if names := memory_names(options.get("memory")):
+        from latentmt.translator.memory_files import files_of, read_memory
 
         options["memory"] = read_memory(names, *languages, encoding)
         read += files_of(names, *languages)

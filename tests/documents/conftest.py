@@ -11,8 +11,8 @@ from latentmt.documents.render_context import RenderContext, joined
 from latentmt.documents.rendering import translate_document
 from latentmt.documents.updating.lock import Lock
 from latentmt.documents.updating.update import TextUpdate
-from latentmt.results import Restored
 from latentmt.text.passage import Role, Verbatim
+from latentmt.translator.results import Restored
 
 PROTECTED = re.compile(r"(<[^<>]*>|%(?:\(\w+\)|\d\$)?[\w@]|%?\{[^{}]*\})")
 SIGNS = {

@@ -249,7 +249,7 @@ def test_a_pretrained_fallback_takes_the_doubtful_sentences_in_a_forked_process_
 
 @pytest.mark.parametrize("name", ["tests/mistyped", "./runs/mine", "/runs/mine", "runs/a/model", "mine"])
 def test_a_mistyped_path_never_reaches_the_network(name, monkeypatch):
-    monkeypatch.setitem(sys.modules, "latentmt.backends.pretrained", None)
+    monkeypatch.setitem(sys.modules, "latentmt.translator.pretrained", None)
     with pytest.raises(LatentMTError, match="it is no folder"):
         Translator(name)
 

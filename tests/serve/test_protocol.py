@@ -12,13 +12,13 @@ import pytest
 from starlette.exceptions import HTTPException
 
 from latentmt import Translator
-from latentmt.backends.backend import Backend
 from latentmt.engines.protocol import Candidate
 from latentmt.model.folder import PACKAGED_MODEL
 from latentmt.serve import connections, downloads, lanes
 from latentmt.serve.app import _guarded
 from latentmt.serve.batching import Batcher
 from latentmt.translator import with_backend
+from latentmt.translator.backend import Backend
 from tests.serve.clients import FIELDS, QUESTION, in_process, post, raw_request, upload
 
 ANSWER = Translator().translate(QUESTION)

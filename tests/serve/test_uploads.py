@@ -8,7 +8,6 @@ import httpx
 import pytest
 
 from latentmt import Translator
-from latentmt.backends.backend import Backend
 from latentmt.cancellation import Cancelled, run_cancellable
 from latentmt.documents import xml_tree
 from latentmt.engines.protocol import Candidate
@@ -17,6 +16,7 @@ from latentmt.serve import connections
 from latentmt.serve.messages import FileRequest, Upload
 from latentmt.serve.service import Service
 from latentmt.translator import with_backend
+from latentmt.translator.backend import Backend
 from tests.serve.clients import QUESTION, in_process, upload
 
 FRENCH = "Je voudrais réserver une table pour demain soir."

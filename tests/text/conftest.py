@@ -3,7 +3,6 @@ import re
 import pytest
 
 from latentmt import Translator
-from latentmt.backends.backend import Backend
 from latentmt.engines.protocol import Candidate
 from latentmt.model.folder import ModelFolder
 from latentmt.text.lexicon import Lexicon, learn_casing
@@ -11,6 +10,7 @@ from latentmt.text.pipeline import TextPipeline
 from latentmt.text.subwords import Subwords, train_subwords
 from latentmt.text.symbols import Kind, symbol
 from latentmt.translator import with_backend, with_options
+from latentmt.translator.backend import Backend
 
 # In these tests "[N0]" is the symbol of the first NUMBER, and so on.
 LETTERS = dict(zip("1NYHTOCM", Kind, strict=True))

@@ -8,7 +8,6 @@ import torch
 
 import latentmt
 from latentmt import Translator
-from latentmt.backends.pytorch import torch_backend
 from latentmt.engines.torch_networks import checked_device
 from latentmt.networks.latent import Gaussian, LatentModel
 from latentmt.networks.transformer import Transformer
@@ -16,6 +15,7 @@ from latentmt.text.subwords import PAD
 from latentmt.training import loop
 from latentmt.training.objectives import EvidenceLowerBound, NextPiece, WithoutLatent
 from latentmt.training.recipe import load_recipe
+from latentmt.translator.torch_backend import torch_backend
 from tests import toy
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, get_args
 
 from latentmt.api import translate_file
-from latentmt.backends.student import EngineName
 from latentmt.cli.options import add_device, add_encoding, add_sources_of_translations, add_threads
 from latentmt.cli.parser import Parser
 from latentmt.decoding.refinement import Refinement
@@ -13,6 +12,7 @@ from latentmt.documents.format_table import FORMATS
 from latentmt.documents.language_runs import for_language
 from latentmt.errors import LatentMTError
 from latentmt.translator import Translator
+from latentmt.translator.student_backend import EngineName
 
 _OF_THE_TRANSLATOR = ("threads", "device", "engine", "source_language", "cache")
 

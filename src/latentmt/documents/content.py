@@ -10,10 +10,10 @@ from latentmt.documents.format_table import TEXT, Format
 from latentmt.documents.review import UNTRANSLATED, ReviewRow
 from latentmt.errors import LatentMTError
 from latentmt.files import read_batches
-from latentmt.results import Restored, Tally, Translation
-from latentmt.routing import Verdict, weakest
 from latentmt.text.passage import Passage
 from latentmt.translator import Translator, least_confidence, translate_passages
+from latentmt.translator.results import Restored, Tally, Translation
+from latentmt.translator.routing import Verdict, weakest
 
 if TYPE_CHECKING:
     from latentmt.documents.render_context import RenderContext

@@ -11,10 +11,10 @@ from typing import TypeVar
 from latentmt.documents.prose import reads_as_prose
 from latentmt.documents.review import UNTRANSLATED, ReviewRow
 from latentmt.files import MalformedError
-from latentmt.results import Restored, Tally
-from latentmt.routing import Verdict, weakest
 from latentmt.text.languages import is_known_language, same_language
 from latentmt.text.passage import Part, Passage
+from latentmt.translator.results import Restored, Tally
+from latentmt.translator.routing import Verdict, weakest
 
 log = logging.getLogger(__name__)
 

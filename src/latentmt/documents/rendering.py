@@ -13,8 +13,8 @@ from latentmt.documents.inline import text_of
 from latentmt.documents.render_context import RenderContext, Translate
 from latentmt.documents.two_passes import render_translated
 from latentmt.files import MalformedError, decoded, faults_of
-from latentmt.results import Restored
 from latentmt.text.passage import Passage
+from latentmt.translator.results import Restored
 
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 

@@ -8,8 +8,8 @@ from latentmt.documents.counts import with_count, with_number
 from latentmt.documents.inline import shown
 from latentmt.documents.prose import reads_as_prose
 from latentmt.documents.render_context import RenderContext, Translate, joined
-from latentmt.results import Restored
 from latentmt.text.passage import Markup, Part, Passage, Role
+from latentmt.translator.results import Restored
 
 T = TypeVar("T")
 _Shape = tuple[str | Role, ...]

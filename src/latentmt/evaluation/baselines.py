@@ -4,11 +4,11 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from latentmt.backends.backend import Backend
 from latentmt.engines.ctranslate.converted_transformer import ConvertedTransformer
 from latentmt.engines.protocol import Candidate, Found, Pieces
 from latentmt.engines.torch_networks import open_network
 from latentmt.model.folder import ModelFolder
+from latentmt.translator.backend import Backend
 
 
 def convert(model: ModelFolder, network: str, folder: Path) -> None:

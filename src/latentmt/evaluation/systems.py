@@ -6,9 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from latentmt.backends.autoregressive import Autoregressive
-from latentmt.backends.backend import Backend
-from latentmt.backends.pytorch import torch_backend
 from latentmt.decoding.latent_search import MAX_SAMPLES, MAX_STEPS
 from latentmt.engines.ctranslate.converted_transformer import ctranslate2_runs_on
 from latentmt.engines.ctranslate.pretrained_model import PretrainedModel
@@ -18,6 +15,9 @@ from latentmt.errors import LatentMTError
 from latentmt.evaluation.baselines import ctranslate2_backend, on_ctranslate2
 from latentmt.model.folder import ModelFolder
 from latentmt.translator import Translator, with_backend, with_options
+from latentmt.translator.autoregressive_backend import Autoregressive
+from latentmt.translator.backend import Backend
+from latentmt.translator.torch_backend import torch_backend
 
 Lines = Callable[[list[str]], list[str]]
 

@@ -12,8 +12,6 @@ from latentmt.documents.content import MAX_DOCUMENT_BYTES, ContentTranslator
 from latentmt.documents.format_table import EXTENSIONS, FORMATS, format_of, is_known
 from latentmt.documents.rendering import sample_text
 from latentmt.errors import LatentMTError
-from latentmt.results import Tally, Translation
-from latentmt.routing import weakest
 from latentmt.serve.detection import Detector
 from latentmt.serve.downloads import Download
 from latentmt.serve.messages import (
@@ -30,6 +28,8 @@ from latentmt.serve.messages import (
 )
 from latentmt.text.languages import closest_labels, language_name, same_language
 from latentmt.translator import Translator, alternatives, least_confidence, translate_sourced
+from latentmt.translator.results import Tally, Translation
+from latentmt.translator.routing import weakest
 
 MAX_CHARACTERS = 200_000
 MAX_CHARACTERS_WITH_ALTERNATIVES = 5_000

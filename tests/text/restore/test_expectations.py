@@ -37,7 +37,7 @@ def test_the_search_is_steered_to_a_term_that_the_lattice_holds(monkeypatch):
     scores = np.where(np.arange(2) == 0, 0, np.where(pieces == pieces[..., :1], -np.inf, -4.9))
     lattice = Lattice.unpadded(pieces, scores, np.array([pieces.shape[1]]))
     monkeypatch.setattr(NativeEngine, "lattice", lambda *_: lattice)
-    monkeypatch.setattr("latentmt.backends.student.LatticeSearch", partial(LatticeSearch, nats=0.1))
+    monkeypatch.setattr("latentmt.translator.student_backend.LatticeSearch", partial(LatticeSearch, nats=0.1))
     assert Translator().translate("That is fine.") == "Das ist gut."
     result = Translator().translate_detailed("That is fine.", glossary={"fine": "schön"})
     assert (result.translation, result.slots) == ("Das ist schön.", 0)

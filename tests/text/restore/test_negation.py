@@ -88,7 +88,7 @@ def test_a_second_search_is_asked_only_if_every_candidate_loses_it(
         calls.append(search)
         return [[Candidate(encode(first if len(calls) == 1 else second), -0.1)]]
 
-    monkeypatch.setattr("latentmt.backends.student.infer", infer)
+    monkeypatch.setattr("latentmt.translator.student_backend.infer", infer)
     result = getattr(Translator(), method)("I do not swim.")
     assert getattr(result, "translation", result) == expected
     assert len(calls) == 1 + retries
@@ -105,7 +105,7 @@ def test_the_second_search_writes_a_negation_that_the_first_found_unlikely(monke
     pieces, scores = np.array([rows]).transpose(3, 0, 1, 2)
     lattice = Lattice.unpadded(pieces, scores, np.array([4]))
     monkeypatch.setattr(NativeEngine, "lattice", lambda *_: lattice)
-    monkeypatch.setattr("latentmt.backends.student.LatticeSearch", partial(LatticeSearch, nats=0.1))
+    monkeypatch.setattr("latentmt.translator.student_backend.LatticeSearch", partial(LatticeSearch, nats=0.1))
     assert Translator().translate("I can.") == "Ich kann."
     assert Translator().translate("I cannot.") == "Ich kann nicht."
 

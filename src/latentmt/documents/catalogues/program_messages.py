@@ -24,9 +24,9 @@ from latentmt.documents.inline import (
 from latentmt.documents.outlines import Key, key_name
 from latentmt.documents.prose import reads_as_prose
 from latentmt.documents.render_context import RenderContext
-from latentmt.routing import weakest
 from latentmt.text.passage import Part, Role, Verbatim
 from latentmt.text.protect.syntax import placeholders
+from latentmt.translator.routing import weakest
 
 # Line breaks, tabs and columns of spaces.
 _LAYOUT = re.compile(r"([\x00-\r\x85\u2028\u2029][\x00-\r ]*| {3,})")

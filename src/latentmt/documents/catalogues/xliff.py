@@ -16,9 +16,9 @@ from latentmt.documents.render_context import RenderContext, note
 from latentmt.documents.xml_tree import Element
 from latentmt.files import MalformedError
 from latentmt.formats.xliff_pairs import REVIEW_STATE, REVIEW_SUBSTATE, UNTRANSLATED_STATES
-from latentmt.routing import Verdict, weakest
 from latentmt.text.languages import same_language
 from latentmt.text.passage import Part, Role
+from latentmt.translator.routing import Verdict, weakest
 
 CHARSET = xml_tree.CHARSET
 

@@ -7,7 +7,6 @@ from statistics import fmean
 from typing import Any
 
 from latentmt.architecture import SearchWeights
-from latentmt.backends.backend import Backend
 from latentmt.decoding.latent_search import LATTICE_PIECES, Inference, Search, infer
 from latentmt.decoding.lattice_search import LatticeSearch
 from latentmt.decoding.refinement import Refinement, refined
@@ -18,6 +17,7 @@ from latentmt.model.ngrams import Ngrams
 from latentmt.model.words import Words
 from latentmt.training.export.calibration import calibrated
 from latentmt.training.validation import Validation
+from latentmt.translator.backend import Backend
 
 _UNREFINED_TEMPERATURES, _REFINED_TEMPERATURES = (0.5, 0.7, 1.0), (0.7, 1.0, 1.4, 2.0, 2.8)
 _SEARCH_SAMPLES = 8

@@ -8,7 +8,6 @@ from typing import Any
 
 import torch
 
-from latentmt.backends.pytorch import torch_backend
 from latentmt.engines.ctranslate.converted_transformer import ConvertedTransformer, ctranslate2_runs_on
 from latentmt.engines.protocol import Pieces
 from latentmt.engines.torch_networks import build_network
@@ -28,6 +27,7 @@ from latentmt.training.objectives import (
 )
 from latentmt.training.records import Table, read_record
 from latentmt.training.work.text import copied
+from latentmt.translator.torch_backend import torch_backend
 
 log = logging.getLogger(__name__)
 

@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from latentmt import LatentMTError, Translator, translate_file
-from latentmt.backends.backend import Backend
 from latentmt.engines.protocol import Candidate
 from latentmt.model.folder import ModelFolder
 from latentmt.text.passage import Markup, Role
 from latentmt.text.symbols import Kind, symbol
 from latentmt.translator import translate_passages, with_backend
+from latentmt.translator.backend import Backend
 
 LINES = ["Where is the station?", "I like apples.", "", "Buy 3 dogs. They sleep a lot.", "Thank you!"] * 8
 SPANS = [

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from latentmt.routing import UNTRANSLATED, Finished, Verdict, weakest
 from latentmt.text.passage import Part
 from latentmt.text.segment.prepared import Origin, written
+from latentmt.translator.routing import UNTRANSLATED, Finished, Verdict, weakest
 
 
 class Alternative(NamedTuple):

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Literal, TypedDict, get_args
 
 from latentmt.architecture import SearchWeights
-from latentmt.backends.backend import Backend
 from latentmt.decoding.latent_search import Inference, Search, infer
 from latentmt.decoding.lattice_search import LatticeSearch
 from latentmt.decoding.pinning import pinned
@@ -16,6 +15,7 @@ from latentmt.errors import LatentMTError, require_extra
 from latentmt.lazy import lazy
 from latentmt.model.folder import ModelFolder
 from latentmt.model.ngrams import Ngrams
+from latentmt.translator.backend import Backend
 
 EngineName = Literal["native", "torch"]
 

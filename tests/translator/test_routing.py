@@ -6,11 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from latentmt import Glossary, LatentMTError, Translator, translate_file
-from latentmt.backends.cache import Cache
-from latentmt.corpus import memory as memory_files
 from latentmt.text.passage import Markup, Role
 from latentmt.text.pipeline import TextPipeline
-from latentmt.translator import translate_passages
+from latentmt.translator import memory_files, translate_passages
+from latentmt.translator.cache import Cache
 from tests.decoding.everyday import DOUBTFUL, PAIRS
 
 EASY, HARD = "Where is the station?", DOUBTFUL

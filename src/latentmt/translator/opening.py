@@ -5,18 +5,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from latentmt.backends.backend import Backend
-from latentmt.backends.route import Model, ModelOptions, Route, autoregressive_beam
-from latentmt.backends.student import EngineName, Student
 from latentmt.decoding.confidence import UNCALIBRATED, autoregressive_confidence, student_confidence
 from latentmt.errors import LatentMTError
 from latentmt.lazy import lazy
 from latentmt.model.folder import ModelFolder, is_archive
 from latentmt.model.references import references_of
 from latentmt.text.languages import same_language
+from latentmt.translator.backend import Backend
+from latentmt.translator.route import Model, ModelOptions, Route, autoregressive_beam
+from latentmt.translator.student_backend import EngineName, Student
 
 if TYPE_CHECKING:
-    from latentmt.backends.autoregressive import Autoregressive
+    from latentmt.translator.autoregressive_backend import Autoregressive
 
 _HUB_ID = r"[A-Za-z0-9][\w.-]*/[\w.-]+"
 _TEACHER_BEAM = 3
@@ -30,7 +30,7 @@ def open_model(
     device: str,
 ) -> Model:
     if location is not None and (_is_hub_id(location) or (Path(location) / "config.json").is_file()):
-        from latentmt.backends.pretrained import Pretrained
+        from latentmt.translator.pretrained import Pretrained
 
         if engine:
             raise LatentMTError(f"{location} runs on CTranslate2. Leave out the engine.")
@@ -99,6 +99,6 @@ class OwnModel:
 
     @lazy
     def _teacher(self) -> "Autoregressive":
-        from latentmt.backends.autoregressive import Autoregressive
+        from latentmt.translator.autoregressive_backend import Autoregressive
 
         return Autoregressive(self._folder, "teacher", self._threads)

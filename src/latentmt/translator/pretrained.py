@@ -3,8 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from latentmt.backends.backend import Backend
-from latentmt.backends.route import ModelOptions, Route, autoregressive_beam
 from latentmt.decoding.confidence import autoregressive_confidence
 from latentmt.engines.ctranslate.conversion_cache import converted
 from latentmt.engines.ctranslate.pretrained_model import DESCRIPTION, PretrainedModel
@@ -19,6 +17,8 @@ from latentmt.text.lexicon import Lexicon
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.rewording import as_if_asked, is_unrelated, rewordings
 from latentmt.text.stand_ins import with_stand_ins, with_symbols
+from latentmt.translator.backend import Backend
+from latentmt.translator.route import ModelOptions, Route, autoregressive_beam
 
 _MAX_CHARACTERS = 500  # in a sentence; these models lose parts of longer ones
 _BATCH_CHARACTERS = 4000

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from latentmt.backends.route import Route
 from latentmt.engines.protocol import Candidate
 from latentmt.text.passage import Passage
 from latentmt.text.protect.terms import Terms
 from latentmt.text.restore.checks import Flaw, is_copy
 from latentmt.text.segment.prepared import Chosen, Origin, Output, PreparedLine, Segment
+from latentmt.translator.route import Route
 
 if TYPE_CHECKING:
     from latentmt.text.segment.recall import Memory

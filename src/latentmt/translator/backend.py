@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from latentmt.backends.cache import Cache
 from latentmt.cancellation import checkpoint
 from latentmt.engines.protocol import Found, Pieces
+from latentmt.translator.cache import Cache
 
 
 @dataclass(frozen=True)

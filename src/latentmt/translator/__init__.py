@@ -10,18 +10,18 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar, Unpack, overload
 
-from latentmt import results
-from latentmt.backends.backend import Backend
-from latentmt.backends.cache import Cache
-from latentmt.backends.models import open_model
-from latentmt.backends.route import Model, ModelOptions, Route
-from latentmt.backends.student import EngineName
 from latentmt.corpus.glossary import Glossary
 from latentmt.errors import LatentMTError
 from latentmt.files import MAX_LINE_CHARACTERS
-from latentmt.results import Restored, Translation
-from latentmt.routing import Request, finish, translated
 from latentmt.text.passage import Passage
+from latentmt.translator import results
+from latentmt.translator.backend import Backend
+from latentmt.translator.cache import Cache
+from latentmt.translator.opening import open_model
+from latentmt.translator.results import Restored, Translation
+from latentmt.translator.route import Model, ModelOptions, Route
+from latentmt.translator.routing import Request, finish, translated
+from latentmt.translator.student_backend import EngineName
 
 if TYPE_CHECKING:
     from latentmt.text.segment.recall import Memory
@@ -142,8 +142,8 @@ class Translator:
                 f"glossary cannot be a {type(glossary).__name__}. Pass a dictionary such as "
                 "{'card': 'Karte'}, the path of one file, or a Glossary."
             )
-        if names := memory_files(given.get("memory")):
-            from latentmt.corpus.memory import absolute_name
+        if names := memory_names(given.get("memory")):
+            from latentmt.translator.memory_files import absolute_name
 
             options["memory"] = [*map(absolute_name, names)]
         if fallback and fallback != "teacher" and Path(fallback).exists():
@@ -164,14 +164,14 @@ class Translator:
     def _memory(self, given: "str | Path | Sequence[str | Path] | Memory") -> "Memory | None":
         if not isinstance(given, str | PathLike | Sequence):
             return given
-        if (names := memory_files(given)) and names not in self._memories:
-            from latentmt.corpus.memory import read_memory
+        if (names := memory_names(given)) and names not in self._memories:
+            from latentmt.translator.memory_files import read_memory
 
             self._memories[names] = read_memory(names, *self._model.languages)
         return self._memories.get(names)
 
 
-def memory_files(given: object) -> tuple[str, ...]:
+def memory_names(given: object) -> tuple[str, ...]:
     files = [given] if isinstance(given, str | PathLike) else given
     if files is None or hasattr(files, "recall"):  # a Memory, whose module need not be loaded to say so
         return ()

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from latentmt.backends.backend import Backend
 from latentmt.decoding.beam_search import search
 from latentmt.engines.native.autoregressive import NativeTransformer
 from latentmt.model.folder import ModelFolder
+from latentmt.translator.backend import Backend
 
 _BATCH_PIECES = 256
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
-from latentmt.backends.backend import Backend
-from latentmt.backends.student import InferenceOptions
 from latentmt.decoding.confidence import Confidence
 from latentmt.decoding.latent_search import Inference
 from latentmt.engines.protocol import Pieces
 from latentmt.errors import LatentMTError
 from latentmt.text.pipeline import TextPipeline
+from latentmt.translator.backend import Backend
+from latentmt.translator.student_backend import InferenceOptions
 
 
 class ModelOptions(InferenceOptions, total=False):

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from latentmt.backends.backend import Backend
 from latentmt.engines.protocol import Candidate, Found, Pieces, padded
 from latentmt.text.subwords import MASK
+from latentmt.translator.backend import Backend
 
 _BATCH_PIECES = {"cpu": 512, "cuda": 16_384}
 

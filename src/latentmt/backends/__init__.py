@@ -1,1 +1,0 @@
-"""The seam between the text and the models: sentences in, scored candidates out."""
