@@ -24,7 +24,7 @@ from latentmt.model.design import VocabularyLayout
 from latentmt.model.folder import ModelFolder, write_description
 from latentmt.model.shortlist import Shortlist
 from latentmt.schema import narrowed
-from latentmt.training.export.model import write_int8_weights
+from latentmt.training.finishing.model_writer import write_int8_weights
 from latentmt.training.recipe import load_recipe
 
 SIZES = {

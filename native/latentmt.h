@@ -144,7 +144,7 @@ typedef struct {
 typedef struct {
     const uint32_t *words;
     const Spelling *spellings;  // for each piece
-    const uint32_t *table;      // as training/export/ngrams.py lays it out; its last slot is empty
+    const uint32_t *table;      // as exporting/ngram_table.py lays it out; its last slot is empty
     const float *bonuses;       // for each piece
     Index cells;                // of the words: a power of two
     Index homes;                // the slots at which a probe may start

@@ -83,7 +83,7 @@ def evaluate(
 
 def export(model: Location | None, output: Location, *, licence: str | None = None) -> Path:
     """Write a model to hand on, with a model card, as a new folder or a file named `*.zip`."""
-    from latentmt.training.export.handover import hand_over
+    from latentmt.exporting.handover import hand_over
 
     return hand_over(model, Path(output), licence)
 

@@ -14,10 +14,10 @@ from latentmt.corpus.cleaning import clean_pairs
 from latentmt.corpus.prepare import CorpusSettings, prepare_corpus
 from latentmt.corpus.store import TokenStore, write_store
 from latentmt.corpus.vocabulary import VocabularyPlan
+from latentmt.exporting.shortlisting import learn_shortlist
 from latentmt.model.folder import PACKAGED_MODEL
 from latentmt.text.subwords import SLOT_PIECES, Subwords
 from latentmt.text.symbols import SYMBOL
-from latentmt.training.export.shortlist import learn_shortlist
 from latentmt.training.upsampling import fits_ctc, fitting_upsampling
 from latentmt.training.validation import Validation
 from tests import toy
@@ -124,7 +124,7 @@ def test_the_shortlist_offers_each_piece_itself_and_its_translation(tmp_path):
 
 def test_the_shortlist_knows_the_rare_words_of_a_corpus_too_large_to_align(tmp_path, monkeypatch):
     monkeypatch.setattr(
-        "latentmt.training.export.shortlist.learn_lexicon", partial(learn_lexicon, max_links=100)
+        "latentmt.exporting.shortlisting.learn_lexicon", partial(learn_lexicon, max_links=100)
     )
     pairs = [([50], [99, 70])] * 2000 + [([51 + k], [99, 71 + k]) for k in range(10)]
     rows = learn_shortlist(stored(tmp_path, pairs), 100, 1, 12).per_piece

@@ -14,9 +14,9 @@ from latentmt.decoding.lattice_search import LatticeSearch
 from latentmt.engines.native.library import kernels
 from latentmt.engines.protocol import Lattice, collapse
 from latentmt.evaluation.scoring import Scorer
+from latentmt.exporting.ngram_table import hash_table
 from latentmt.model.words import Words
 from latentmt.text.subwords import BLANK, END
-from latentmt.training.export.ngrams import hash_table
 from tests.decoding.everyday import PAIRS
 
 PIECES, WORDS = 16, range(6, 14)  # the last two pieces never occur

@@ -12,9 +12,9 @@ from latentmt.corpus.store import TokenStore, write_store
 from latentmt.decoding.lattice_search import LatticeSearch
 from latentmt.engines.native.library import kernels
 from latentmt.engines.protocol import Lattice
+from latentmt.exporting.word_filter import learn_words
 from latentmt.model.folder import ModelFolder, write_description
 from latentmt.model.ngrams import Ngrams
-from latentmt.training.export.words import learn_words
 
 SPECIAL = ["<pad>", "<unk>", "<s>", "</s>", "<blank>", "<mask>"]
 PIECES = [*SPECIAL, "▁Hilf", "▁hi", "▁Hil", "lfe", "fe", "ilfe", "▁", "-", "▁3", "▁क", "ि", *ascii_lowercase]

@@ -9,7 +9,7 @@ from latentmt.model.description import Description
 from latentmt.model.design import VocabularyLayout
 from latentmt.model.folder import ModelFolder, write_description
 from latentmt.model.shortlist import Shortlist
-from latentmt.training.export.model import write_int8_weights
+from latentmt.training.finishing.model_writer import write_int8_weights
 
 PIECES, MAX_PIECES = 75, 40
 

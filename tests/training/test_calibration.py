@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from latentmt.training.export.calibration import fitted
+from latentmt.training.finishing.calibration import fitted
 
 
 @pytest.mark.parametrize("faulty_chrf", [0.1, 0.9])

@@ -11,11 +11,11 @@ import latentmt
 from latentmt import Translator
 from latentmt.corpus.kneser_ney import estimate_ngrams
 from latentmt.corpus.store import TokenStore, write_store
+from latentmt.exporting.ngram_table import _log_probabilities, hash_table, with_ngrams
+from latentmt.exporting.shortlisting import widened
 from latentmt.model.folder import ModelFolder
 from latentmt.model.shortlist import Shortlist
 from latentmt.training import loop
-from latentmt.training.export.ngrams import _log_probabilities, hash_table, with_ngrams
-from latentmt.training.export.shortlist import widened
 from latentmt.training.respelling import respelt
 from tests import toy
 

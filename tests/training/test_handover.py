@@ -10,9 +10,9 @@ import pytest
 
 import latentmt
 from latentmt import LatentMTError, Translator
+from latentmt.exporting.card import model_card
 from latentmt.model import archive
 from latentmt.model.folder import ModelFolder
-from latentmt.training.export.card import model_card
 from tests import toy
 
 FROZEN = Path(__file__).parents[1] / "engines"

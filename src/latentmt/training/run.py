@@ -14,7 +14,7 @@ from latentmt.files import resolved, write_json
 from latentmt.text.languages import same_language
 from latentmt.training.context import Run
 from latentmt.training.data import Data
-from latentmt.training.export.comparison import report
+from latentmt.training.finishing.comparison import report
 from latentmt.training.machine import Machine, denormals_flushed
 from latentmt.training.migration import former_defaults
 from latentmt.training.origin import Origin, adapting_settings, initial_model, is_ours, reused_teacher

@@ -5,18 +5,18 @@ from functools import partial
 from pathlib import Path
 
 from latentmt.corpus.kneser_ney import estimate_ngrams
+from latentmt.exporting.ngram_table import hash_table, with_ngrams
+from latentmt.exporting.shortlisting import learn_shortlist, widened
+from latentmt.exporting.word_filter import learn_words
 from latentmt.files import written_aside
 from latentmt.model.description import Description
 from latentmt.model.folder import ModelFolder
 from latentmt.training.budget import Allowance
 from latentmt.training.checkpoints import CHECKPOINT, WEIGHTS
 from latentmt.training.context import Run
-from latentmt.training.export.comparison import compared
-from latentmt.training.export.model import Parts, copy_model, write_model
-from latentmt.training.export.ngrams import hash_table, with_ngrams
-from latentmt.training.export.provenance import run_provenance
-from latentmt.training.export.shortlist import learn_shortlist, widened
-from latentmt.training.export.words import learn_words
+from latentmt.training.finishing.comparison import compared
+from latentmt.training.finishing.model_writer import Parts, copy_model, write_model
+from latentmt.training.finishing.provenance import run_provenance
 from latentmt.training.records import Table
 
 

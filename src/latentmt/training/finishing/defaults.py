@@ -15,7 +15,7 @@ from latentmt.engines.protocol import Engine, Found, Pieces
 from latentmt.model.description import Description
 from latentmt.model.ngrams import Ngrams
 from latentmt.model.words import Words
-from latentmt.training.export.calibration import calibrated
+from latentmt.training.finishing.calibration import calibrated
 from latentmt.training.validation import Validation
 from latentmt.translator.backend import Backend
 

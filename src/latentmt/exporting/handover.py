@@ -6,11 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from latentmt.errors import LatentMTError
+from latentmt.exporting.card import model_card
 from latentmt.files import resolved, write_json, write_text, written_aside
 from latentmt.model.archive import write_archive
 from latentmt.model.file_names import CARD, INT8_FILES, PROVENANCE, half_precision_file
 from latentmt.model.folder import ModelFolder, is_archive, write_description
-from latentmt.training.export.card import model_card
 
 
 def hand_over(location: str | Path | None, output: Path, licence: str | None) -> Path:

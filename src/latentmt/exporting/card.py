@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from latentmt.model.description import Description
 from latentmt.text.languages import language_name
-from latentmt.training.records import Table
 
 _CREDITED = "corpora", "pairs", "translated_by", "credits", "licence"
 
 
-def model_card(description: Description, provenance: Table) -> str:
+def model_card(description: Description, provenance: dict[str, Any]) -> str:
     source, target = (
         _text(f"{language_name(code)} ({code})")
         for code in (description.source_language, description.target_language)
@@ -37,7 +37,7 @@ def model_card(description: Description, provenance: Table) -> str:
     return "\n\n".join(sections) + "\n"
 
 
-def _data(provenance: Table, subject: str = "This model") -> Iterator[str]:
+def _data(provenance: dict[str, Any], subject: str = "This model") -> Iterator[str]:
     names = ", ".join(map(_text, provenance.get("corpora", ())))
     pairs = f"{provenance['pairs']:,} pairs" if "pairs" in provenance else "text that was not recorded"
     yield f"- {subject} learnt from {pairs}{f': {names}' if names else ''}."
@@ -53,7 +53,7 @@ def _data(provenance: Table, subject: str = "This model") -> Iterator[str]:
         yield from _data(earlier, f"The model that it started from{terms}")
 
 
-def _scores(provenance: Table) -> str:
+def _scores(provenance: dict[str, Any]) -> str:
     if not (scores := provenance.get("validation")):
         return "None were recorded. `latentmt evaluate` measures them."
     pairs = f" {scores['pairs']:,}" if "pairs" in scores else ""

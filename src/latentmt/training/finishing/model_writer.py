@@ -24,7 +24,7 @@ from latentmt.model.shortlist import Shortlist
 from latentmt.model.weights import quantised_network, write_tensors
 from latentmt.model.words import Words
 from latentmt.training.checkpoints import save_tensors
-from latentmt.training.export.defaults import Tuner
+from latentmt.training.finishing.defaults import Tuner
 from latentmt.training.records import Table
 from latentmt.training.validation import Validation
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from latentmt.corpus.kneser_ney import sampled_targets
 from latentmt.corpus.store import TokenStore
+from latentmt.exporting.ngram_table import mixed
 from latentmt.model.words import Words
-from latentmt.training.export.ngrams import mixed
 
 _BASE, _MODULUS = 0x01000193, 1 << 32
 _WORDS_A_CELL = 2  # at most; the filter then takes under 1% of other words for its own
