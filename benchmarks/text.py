@@ -13,7 +13,6 @@ from tempfile import TemporaryDirectory
 from common import peak_megabytes, print_table
 
 from latentmt import Translator
-from latentmt.translator import with_backend
 from latentmt.translator.backend import Backend
 
 HOSTILE = [
@@ -49,14 +48,14 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
 def text_row(translator: Translator, path: Path) -> list[object]:
     """One sentence a call. The text's time is that of the same calls with the model's answers replayed."""
     lines = path.read_text(encoding="utf-8").splitlines()
-    backend, answers = translator._default.route.backend, {}
+    backend, answers = translator.request.route.backend, {}
 
     def replayed(sentences: list[list[int]]) -> list:
         return [
             answers.get(key := tuple(one)) or answers.setdefault(key, backend([one])[0]) for one in sentences
         ]
 
-    replaying = with_backend(translator, Backend(replayed, backend.batch_pieces))
+    replaying = translator.with_backend(Backend(replayed, backend.batch_pieces))
     whole, text = (
         seconds(lambda one=one: [*map(one.translate, lines)], 3) for one in (translator, replaying)
     )
@@ -70,7 +69,7 @@ def hostile_row(translator: Translator, unit: str, length: int = 2_000_000) -> l
     """Both ways through the text layer, around a model that copies."""
 
     def handle(characters: int) -> None:
-        (line,) = translator._default.prepared([unit * (characters // len(unit))])
+        (line,) = translator.request.prepared([unit * (characters // len(unit))])
         line.restore(line.sentences)
 
     tenth, whole = seconds(partial(handle, length // 10)), seconds(partial(handle, length))

@@ -10,7 +10,7 @@ from latentmt.corpus.glossary import Glossary
 from latentmt.documents.content import ContentTranslator
 from latentmt.documents.language_runs import LanguageRuns, for_language
 from latentmt.errors import require_extra
-from latentmt.translator import Options, Translator, check_hardware, memory_names, with_options
+from latentmt.translator import Options, Translator, check_hardware, memory_names
 
 Location = str | Path
 TRAIN_MODULES = ("torch", "safetensors", "sacrebleu", "tensorboard", "filelock")
@@ -118,7 +118,7 @@ def translate_file(
         own: Any = {name: for_language(value, one.target_language) for name, value in options.items()}
         read = _read_files(own, one, encoding or "utf-8")
         # A wrong option, or a fallback that does not load, is refused before any input is awaited.
-        runs.add(ContentTranslator(with_options(one, own), encoding, json), format, read)
+        runs.add(ContentTranslator(one.with_options(own), encoding, json), format, read)
     return runs.run()
 
 

@@ -119,7 +119,7 @@ def shouter(monkeypatch, tmp_path, shout):
         return [Restored(one, confidence=1 / max(1, len("".join(map(str, one))))) for one in shout(passages)]
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("latentmt.documents.content.translate_passages", translate)
+    monkeypatch.setattr(Translator, "translate_passages", translate)
     return copy.copy(packaged_translator())
 
 

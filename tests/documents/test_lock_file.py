@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 from latentmt import LatentMTError, Translator, translate_file
-from latentmt.documents import content
 
 FROZEN = Path(__file__).with_name("lock-format-1")
 
@@ -94,9 +93,9 @@ def test_only_an_output_without_edits_is_overwritten(update, shouter, suffix, so
 
 def test_an_edit_during_the_run_is_not_lost(update, monkeypatch):
     update({"a": "a"})
-    translate = content.translate_passages
+    translate = Translator.translate_passages
     monkeypatch.setattr(
-        content, "translate_passages", lambda *given: edit("de.json", "A", "mine") or translate(*given)
+        Translator, "translate_passages", lambda *given: edit("de.json", "A", "mine") or translate(*given)
     )
     with pytest.raises(LatentMTError, match="changed during this run"):
         update({"a": "a", "b": "b"})

@@ -17,7 +17,6 @@ from latentmt.model.folder import PACKAGED_MODEL
 from latentmt.serve import connections, downloads, lanes
 from latentmt.serve.app import _guarded
 from latentmt.serve.batching import Batcher
-from latentmt.translator import with_backend
 from latentmt.translator.backend import Backend
 from tests.serve.clients import FIELDS, QUESTION, in_process, post, raw_request, upload
 
@@ -285,7 +284,7 @@ def test_a_long_request_holds_up_nothing_and_stops_when_its_client_has_gone():
             gone.wait(30)
         return [[Candidate(sentence, 0)] for sentence in batch]
 
-    slow = with_backend(Translator(), Backend(stuck_at_first, batch_pieces=1))
+    slow = Translator().with_backend(Backend(stuck_at_first, batch_pieces=1))
 
     async def leave():
         async with in_process(slow) as (server, connect):
@@ -318,7 +317,7 @@ def test_a_slow_model_stalls_no_other_connection():
         return [[Candidate(sentence, 0)] for sentence in batch]
 
     async def meanwhile():
-        async with in_process(with_backend(Translator(), Backend(stuck, batch_pieces=1))) as (_, connect):
+        async with in_process(Translator().with_backend(Backend(stuck, batch_pieces=1))) as (_, connect):
             (short, first), (health, second) = await connect(), await connect()
             first.write(raw_request())
             await asyncio.to_thread(started.wait)

@@ -15,7 +15,6 @@ from latentmt.errors import LatentMTError
 from latentmt.serve import connections
 from latentmt.serve.messages import FileRequest, Upload
 from latentmt.serve.service import Service
-from latentmt.translator import with_backend
 from latentmt.translator.backend import Backend
 from tests.serve.clients import QUESTION, in_process, upload
 
@@ -74,8 +73,8 @@ def test_every_doubtful_or_untranslated_sentence_is_counted(tmp_path, name):
         return [[Candidate(one if len(one) < 4 else one[:1], -50)] for one in batch]
 
     (tmp_path / "memory.tsv").write_text("Save\tSave\n")
-    translator = with_backend(
-        Translator(memory=tmp_path / "memory.tsv", min_confidence=1), Backend(copying_short_ones, 100)
+    translator = Translator(memory=tmp_path / "memory.tsv", min_confidence=1).with_backend(
+        Backend(copying_short_ones, 100)
     )
     lines = [f"{QUESTION} {QUESTION} {FRENCH} {FRENCH}"] * 2 + ["Yes.", "Save", "12"]
     _, tally = translate_file(translator, name, json.dumps(lines) if "json" in name else "\n".join(lines))

@@ -9,7 +9,6 @@ from latentmt.text.lexicon import Lexicon, learn_casing
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.subwords import Subwords, train_subwords
 from latentmt.text.symbols import Kind, symbol
-from latentmt.translator import with_backend, with_options
 from latentmt.translator.backend import Backend
 
 # In these tests "[N0]" is the symbol of the first NUMBER, and so on.
@@ -76,7 +75,7 @@ def scripted(model):
             return [Candidate(model.pieces(one), -0.1 * (1 + rank)) for rank, one in enumerate(texts)]
 
         backend = Backend(lambda batch: list(map(answer, batch)), batch_pieces=100, candidates=8)
-        return with_backend(with_options(packaged, options), backend).translate_detailed(text)
+        return packaged.with_options(options).with_backend(backend).translate_detailed(text)
 
     return translate
 

@@ -8,7 +8,7 @@ import pytest
 from latentmt import Glossary, LatentMTError, Translator, translate_file
 from latentmt.text.passage import Markup, Role
 from latentmt.text.pipeline import TextPipeline
-from latentmt.translator import memory_files, translate_passages
+from latentmt.translator import memory_files
 from latentmt.translator.cache import Cache
 from tests.decoding.everyday import DOUBTFUL, PAIRS
 
@@ -145,7 +145,7 @@ def test_memory_model_and_fallback_share_a_line(remembering):
 
 def test_a_documents_markup_goes_where_the_entry_has_its_tags(remembering):
     opening, closing = Markup(Role.OPEN), Markup(Role.CLOSE)
-    (result,) = translate_passages(remembering, [["Press ", opening, "Start", closing, " now."]])
+    (result,) = remembering.translate_passages([["Press ", opening, "Start", closing, " now."]])
     assert result.parts == ["Jetzt ", opening, "Los", closing, " drücken."]
 
 

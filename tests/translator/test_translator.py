@@ -14,7 +14,6 @@ from latentmt.engines.protocol import Candidate
 from latentmt.model.folder import ModelFolder
 from latentmt.text.passage import Markup, Role
 from latentmt.text.symbols import Kind, symbol
-from latentmt.translator import translate_passages, with_backend
 from latentmt.translator.backend import Backend
 
 LINES = ["Where is the station?", "I like apples.", "", "Buy 3 dogs. They sleep a lot.", "Thank you!"] * 8
@@ -141,7 +140,7 @@ def test_a_candidate_that_fails_the_checks_gives_way_to_the_next(translator):
             for one in sentences
         ]
 
-    copying = with_backend(translator, Backend(lossy_first, batch_pieces=100, candidates=3))
+    copying = translator.with_backend(Backend(lossy_first, batch_pieces=100, candidates=3))
     result = copying.translate_detailed("Buy 3 dogs.")
     assert (result.translation, result.repaired) == (copying.translate("Buy 3 dogs."), 0)
     assert result.alternatives == (("Buy 3 dogs.", -2), ("3 dogs.", -3))
@@ -151,8 +150,8 @@ def test_alternatives_differ_in_their_words(translator):
     encode = ModelFolder(None).subwords().encode
     texts = ["Ja, gut.", "ja gut!", "Nein, gut."]
     found = [Candidate(encode(text), -1.0 - at) for at, text in enumerate(texts)]
-    fixed = with_backend(
-        translator, Backend(lambda batch: [found] * len(batch), batch_pieces=100, candidates=3)
+    fixed = translator.with_backend(
+        Backend(lambda batch: [found] * len(batch), batch_pieces=100, candidates=3)
     )
     assert fixed.translate_detailed("Yes.\nWell.").alternatives == (
         ("Ja, gut.\nJa, gut.", -1),
@@ -172,8 +171,8 @@ def test_lines_in_another_language_are_counted(translator):
 
 def test_passages_come_back_with_their_own_markup(translator):
     opening, closing, code = Markup(Role.OPEN, "<i>"), Markup(Role.CLOSE, "</i>"), Markup(Role.WORD, "<x/>")
-    wrapped, empty, plain = translate_passages(
-        translator, [[opening, "Where is ", code, "?", closing], [], ["Where is ", "the station?"]]
+    wrapped, empty, plain = translator.translate_passages(
+        [[opening, "Where is ", code, "?", closing], [], ["Where is ", "the station?"]]
     )
     assert [part for part in wrapped.parts if isinstance(part, Markup)] == [opening, code, closing]
     assert (wrapped.parts[0], wrapped.parts[-1]) == (opening, closing) and "Where is " not in wrapped.parts
@@ -182,7 +181,7 @@ def test_passages_come_back_with_their_own_markup(translator):
 
 def test_a_passage_is_no_longer_than_a_line_may_be(translator):
     with pytest.raises(LatentMTError, match="longer than 2,000,000"):
-        translate_passages(translator, [["a " * 600_000] * 2])
+        translator.translate_passages([["a " * 600_000] * 2])
 
 
 def test_mistakes_are_named(translator):
@@ -195,7 +194,7 @@ def test_mistakes_are_named(translator):
 
 
 def test_a_pool_finds_relative_files_after_a_change_of_folder_and_reports_a_lost_one(tmp_path, monkeypatch):
-    model, line = Path(__file__).parent / "engines" / "format-4", "The cat sees the dog."
+    model, line = Path(__file__).parents[1] / "engines" / "format-4", "The cat sees the dog."
     monkeypatch.chdir(tmp_path)
     shutil.copytree(model, "other")
     for name in ("kept.tsv", "lost.tsv"):

@@ -11,7 +11,7 @@ from latentmt.documents.review import UNTRANSLATED, ReviewRow
 from latentmt.errors import LatentMTError
 from latentmt.files import read_batches
 from latentmt.text.passage import Passage
-from latentmt.translator import Translator, least_confidence, translate_passages
+from latentmt.translator import Translator
 from latentmt.translator.results import Restored, Tally, Translation
 from latentmt.translator.routing import Verdict, weakest
 
@@ -68,7 +68,7 @@ class ContentTranslator:
             name,
             self.translator.source_language,
             self.translator.target_language,
-            least_confidence(self.translator),
+            self.translator.least_confidence,
             path,
             review=[] if self.review is None else self.review,
             tally=self.tally,
@@ -95,13 +95,13 @@ class ContentTranslator:
         return written
 
     def passages(self, passages: list[Passage]) -> list[Restored]:
-        self._count(results := translate_passages(self.translator, passages))
+        self._count(results := self.translator.translate_passages(passages))
         judged = [(one.confidence, one.origin) for one in results if one.confidence is not None]
         self.verdict = weakest([*judged, *filter(None, [self.verdict])]) if judged else self.verdict
         return results
 
     def _count(self, results: list[Restored] | list[Translation]) -> None:
-        least = least_confidence(self.translator)
+        least = self.translator.least_confidence
         self.foreign += sum(result.foreign for result in results)
         self.doubtful += sum(
             result.confidence is not None and result.confidence < least for result in results

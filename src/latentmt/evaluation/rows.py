@@ -18,7 +18,6 @@ from latentmt.evaluation.timing import Timed, one_at_a_time, sentences_per_secon
 from latentmt.evaluation.trust import Trust
 from latentmt.files import check_writable, resolved, text_output
 from latentmt.model.folder import ModelFolder
-from latentmt.translator import translate_judged
 
 
 def run_evaluation(
@@ -74,7 +73,7 @@ def run_evaluation(
 def _trust(system: System, sources: list[str], scorer: Scorer) -> Trust | None:
     if system.judging is None:
         return None
-    results = translate_judged(system.judging, sources)
+    results = system.judging.translate_judged(sources)
     outputs = [result.translation for result in results]
     return Trust([result.confidence for result in results], outputs, scorer.sentence_chrfs(outputs))
 

@@ -14,7 +14,7 @@ from latentmt.engines.torch_networks import checked_device, open_network
 from latentmt.errors import LatentMTError
 from latentmt.evaluation.baselines import ctranslate2_backend, on_ctranslate2
 from latentmt.model.folder import ModelFolder
-from latentmt.translator import Translator, with_backend, with_options
+from latentmt.translator import Translator
 from latentmt.translator.autoregressive_backend import Autoregressive
 from latentmt.translator.backend import Backend
 from latentmt.translator.torch_backend import torch_backend
@@ -99,7 +99,7 @@ class Systems:
         return System(name.partition("@")[0], engine, *self._system(parts["family"], engine, count), judging)
 
     def on_text(self, backend: Backend) -> Lines:
-        return with_backend(self.translator(), backend).translate
+        return self.translator().with_backend(backend).translate
 
     def _engines(self, name: str) -> list[str]:
         family, model = _FAMILIES[name], self.model
@@ -133,10 +133,10 @@ class Systems:
             return {"passes" if network == "cmlm" else "beam": count}, self.on_text(backend)
         translator = self.translator(engine)
         if family == "default":
-            refine, beam = model.description.default_refinement, translator._default.route.backend.candidates
+            refine, beam = model.description.default_refinement, translator.request.route.backend.candidates
             return {"refine": refine, "beam": beam}, translator.translate
         options = self._options(family, count)
-        return options, with_options(translator, options).translate
+        return options, translator.with_options(options).translate
 
     def _options(self, family: str, count: int) -> Any:
         refine = self.model.description.default_refinement

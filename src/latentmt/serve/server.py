@@ -13,7 +13,7 @@ from latentmt.serve.access import Access, is_loopback
 from latentmt.serve.app import create_app
 from latentmt.serve.connections import MAX_CONNECTIONS, Connection
 from latentmt.serve.service import Service
-from latentmt.translator import Translator, alternatives
+from latentmt.translator import Translator
 
 _WARM_UP = "Hello. We have <b>3 dogs</b> in Sacramento."  # also loads all that text handling needs
 
@@ -30,7 +30,7 @@ def run_server(
     service = Service(translators)
     for translator in translators:  # loads every network, so that a damaged model is found now
         translator.translate(_WARM_UP)
-        alternatives(translator, _WARM_UP, 1)
+        translator.alternatives(_WARM_UP, 1)
     with _listening(host, port) as listener:
         address, port = listener.getsockname()[:2]
         config = uvicorn.Config(

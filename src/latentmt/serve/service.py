@@ -27,7 +27,7 @@ from latentmt.serve.messages import (
     TranslateRequest,
 )
 from latentmt.text.languages import closest_labels, language_name, same_language
-from latentmt.translator import Translator, alternatives, least_confidence, translate_sourced
+from latentmt.translator import Translator
 from latentmt.translator.results import Tally, Translation
 from latentmt.translator.routing import weakest
 
@@ -117,7 +117,7 @@ class Service:
             others = []
             for (translator, text), (best, *_) in zip(jobs, results, strict=True):
                 found = (
-                    alternatives(translator, text, count) if translator and request.format == "text" else []
+                    translator.alternatives(text, count) if translator and request.format == "text" else []
                 )
                 others.append([other for other in found if other != best.translation][:count])
             answer.alternatives = request.shaped(others)
@@ -171,7 +171,7 @@ class Service:
 
 
 def _least_confidence(translator: Translator) -> float:
-    return least_confidence(translator) or DOUBTFUL_UNDER
+    return translator.least_confidence or DOUBTFUL_UNDER
 
 
 def _plain(jobs: list[tuple[Translator | None, str]]) -> list[_Result]:
@@ -184,7 +184,7 @@ def _plain(jobs: list[tuple[Translator | None, str]]) -> list[_Result]:
 
 
 def _translated(translator: Translator, texts: list[str]) -> list[_Result]:
-    return [_Result(*one, _least_confidence(translator)) for one in translate_sourced(translator, texts)]
+    return [_Result(*one, _least_confidence(translator)) for one in translator.translate_sourced(texts)]
 
 
 def _html(translator: Translator | None, text: str) -> _Result:

@@ -17,6 +17,7 @@ from latentmt.text.passage import Passage
 from latentmt.translator import results
 from latentmt.translator.backend import Backend
 from latentmt.translator.cache import Cache
+from latentmt.translator.inputs import by_text, checked_texts, passage_groups
 from latentmt.translator.opening import open_model
 from latentmt.translator.results import Restored, Translation
 from latentmt.translator.route import Model, ModelOptions, Route
@@ -26,11 +27,9 @@ from latentmt.translator.student_backend import EngineName
 if TYPE_CHECKING:
     from latentmt.text.segment.recall import Memory
 
-T = TypeVar("T")
 MAX_THREADS = 1024
 CACHED_SENTENCES = 2048
 FALLBACK_CONFIDENCE = 0.5
-_TEXTS_AT_ONCE = 1024  # bounds the memory that prepared lines and candidates take
 
 
 class Options(ModelOptions, total=False):
@@ -75,7 +74,7 @@ class Translator:
         self._fallbacks: dict[str | Path, Model] = {}
         self._memories: dict[tuple[str, ...], Memory] = {}
         self._options = self._settled(options)
-        self._default = self._request({})
+        self.request = self._request({})  # what a call with no options follows
 
     def __reduce__(self) -> tuple[Any, ...]:
         languages = {"source_language": self.source_language, "target_language": self.target_language}
@@ -96,9 +95,9 @@ class Translator:
     def translate(self, text: Iterable[str], **options: Unpack[Options]) -> list[str]: ...
     def translate(self, text: str | Iterable[str], **options: Unpack[Options]) -> str | list[str]:
         """Translate a string, or each of several. A string's lines stay its lines."""
-        request = self._request(options) if options else self._default
-        texts = _texts(text)
-        outputs = ["\n".join(lines) for lines in _by_text(translated, request, texts)]
+        request = self._request(options) if options else self.request
+        texts = checked_texts(text)
+        outputs = ["\n".join(lines) for lines in by_text(translated, request, texts)]
         return outputs[0] if isinstance(text, str) else outputs
 
     @overload
@@ -109,9 +108,47 @@ class Translator:
         self, text: str | Iterable[str], **options: Unpack[Options]
     ) -> Translation | list[Translation]:
         """As `translate`, with the confidence, the origin, a search's alternatives, and counts of repairs."""
-        request = self._request(options) if options else self._default
-        found = _translations(request, _texts(text), request.route.backend.candidates)
+        request = self._request(options) if options else self.request
+        found = _translations(request, checked_texts(text), request.route.backend.candidates)
         return found[0] if isinstance(text, str) else found
+
+    # From here on, the methods serve the rest of the package. They are not public, and may change.
+
+    def translate_passages(self, passages: Iterable[Passage]) -> list[Restored]:
+        """Translate what a document hands down."""
+        groups = passage_groups(passages)
+        return [results.restored(one) for some in groups for one in finish(self.request, some)]
+
+    def translate_judged(self, texts: list[str]) -> list[Translation]:
+        """As `translate_detailed`, without the work of writing out alternatives."""
+        return _translations(self.request, texts, 0)
+
+    def translate_sourced(self, texts: list[str]) -> list[tuple[Translation, list[str]]]:
+        """As `translate_judged`, with the source of each sentence."""
+        pairs = zip(texts, by_text(finish, self.request, texts), strict=True)
+        return [(results.translation(text, lines, 0), results.sources(lines)) for text, lines in pairs]
+
+    def alternatives(self, text: str, count: int) -> list[str]:
+        """Best first. It looks at several candidates for each, since many read the same."""
+        wider: Any = self._model.wider(self._options, 4 * (count + 1))
+        return [other for other, _ in self.translate_detailed(text, **wider).alternatives]
+
+    @property
+    def least_confidence(self) -> float:
+        """What a translation must reach, or be doubtful. With a fallback, none is."""
+        return 0.0 if self.request.fallback else self.request.min_confidence
+
+    def with_backend(self, backend: Backend) -> "Translator":
+        """A translator that, given no options, puts the same text handling around another backend."""
+        other = copy.copy(self)
+        other.request = replace(self.request, route=self.request.route._replace(backend=backend, retry=None))
+        return other
+
+    def with_options(self, options: Options) -> "Translator":
+        """A translator with other defaults, which shares what this one has loaded."""
+        other, options = copy.copy(self), self._settled(options)
+        other.request, other._options = self._request(options), self._options | options
+        return other
 
     def _request(self, given: Options) -> Request:
         options: Options = {**self._options, **self._settled(given)}
@@ -151,7 +188,7 @@ class Translator:
         return options
 
     def _cached(self, route: Route) -> Route:
-        return route.changed(partial(replace, cache=self._cache))
+        return route._replace(backend=replace(route.backend, cache=self._cache))
 
     def _fallback(self, location: str | Path) -> Route:
         if location == "teacher":
@@ -183,61 +220,11 @@ def memory_names(given: object) -> tuple[str, ...]:
     return tuple(map(str, files))
 
 
-def translate_passages(translator: Translator, passages: Iterable[Passage]) -> list[Restored]:
-    """Translate what a document hands down."""
-    restored: list[Restored] = []
-    for some in _groups(passages):
-        restored += map(results.restored, finish(translator._default, some))
-    return restored
-
-
-def translate_judged(translator: Translator, texts: list[str]) -> list[Translation]:
-    """As `translate_detailed`, without the work of writing out alternatives."""
-    return _translations(translator._default, texts, 0)
-
-
-def translate_sourced(translator: Translator, texts: list[str]) -> list[tuple[Translation, list[str]]]:
-    """As `translate_judged`, with the source of each sentence."""
-    pairs = zip(texts, _by_text(finish, translator._default, texts), strict=True)
-    return [(results.translation(text, lines, 0), results.sources(lines)) for text, lines in pairs]
-
-
-def alternatives(translator: Translator, text: str, count: int) -> list[str]:
-    """Best first. It looks at several candidates for each, since many read the same."""
-    wider: Any = translator._model.wider(translator._options, 4 * (count + 1))
-    return [other for other, _ in translator.translate_detailed(text, **wider).alternatives]
-
-
-def least_confidence(translator: Translator) -> float:
-    """What a translation must reach, or be doubtful. With a fallback, none is."""
-    return 0.0 if translator._default.fallback else translator._default.min_confidence
-
-
-def with_backend(translator: Translator, backend: Backend) -> Translator:
-    """A translator that, given no options, puts the same text handling around another backend."""
-    route = translator._default.route._replace(backend=backend, retry=None)
-    return _with_default(translator, replace(translator._default, route=route))
-
-
-def with_options(translator: Translator, options: Options) -> Translator:
-    """A translator with other defaults, which shares what this one has loaded."""
-    options = translator._settled(options)
-    other = _with_default(translator, translator._request(options))
-    other._options = translator._options | options
-    return other
-
-
 def check_hardware(threads: int, device: str) -> None:
     if not 1 <= threads <= MAX_THREADS:
         raise LatentMTError(f"threads must be from 1 to {MAX_THREADS}, not {threads}.")
     if device not in ("cpu", "cuda"):
         raise LatentMTError(f"Unknown device {device!r}. Use cpu or cuda.")
-
-
-def _with_default(translator: Translator, request: Request) -> Translator:
-    other = copy.copy(translator)
-    other._default = request
-    return other
 
 
 class _Unopened(Translator):
@@ -262,60 +249,6 @@ def _reopened(location: str | Path, fingerprint: object, keywords: bytes) -> Tra
     return Translator(location, **pickle.loads(keywords))
 
 
-def _groups(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
-    group: list[Passage] = []
-    characters = 0
-    for passage in passages:
-        size = sum(len(part) if isinstance(part, str) else 1 for part in passage)
-        if size > MAX_LINE_CHARACTERS:
-            raise LatentMTError(f"A paragraph is longer than {MAX_LINE_CHARACTERS:,} characters. Split it.")
-        if len(group) == _TEXTS_AT_ONCE or characters + size > MAX_LINE_CHARACTERS:
-            yield group
-            group, characters = [], 0
-        group.append(passage)
-        characters += size
-    yield group
-
-
-def _texts(given: object) -> list[str]:
-    if isinstance(given, str):
-        return [given]
-    kind = type(given).__name__
-    if hasattr(given, "columns"):
-        raise TypeError(
-            f"A {kind} would give the names of its columns. Pass one column, as in table['text']."
-        )
-    if isinstance(given, Mapping):
-        raise TypeError(f"A {kind} would give its keys. Pass its values(), and zip the result with its keys.")
-    if isinstance(given, bytes | bytearray) or not isinstance(given, Iterable):
-        raise TypeError(f"Only strings can be translated, not {kind}. Pass a string or a list of strings.")
-    texts = list(given)
-    for at, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise TypeError(
-                f"Only strings can be translated, not {type(text).__name__} (item {at}). "
-                "Pass '' for a missing value, as column.fillna('') does."
-            )
-    return texts
-
-
-def _lines(text: str) -> list[str]:
-    lines = text.split("\n")
-    if len(text) > MAX_LINE_CHARACTERS and max(map(len, lines)) > MAX_LINE_CHARACTERS:
-        raise LatentMTError(f"A line is longer than {MAX_LINE_CHARACTERS:,} characters. Split the line.")
-    return lines
-
-
-def _by_text(
-    work: Callable[[Request, list[str]], Iterable[T]], request: Request, texts: list[str]
-) -> Iterator[list[T]]:
-    """What `work` makes of the lines of each text."""
-    for at in range(0, len(texts), _TEXTS_AT_ONCE):
-        each = list(map(_lines, texts[at : at + _TEXTS_AT_ONCE]))
-        done = iter(work(request, [line for lines in each for line in lines]))
-        yield from (list(islice(done, len(lines))) for lines in each)
-
-
 def _translations(request: Request, texts: list[str], most_alternatives: int) -> list[Translation]:
-    pairs = zip(texts, _by_text(finish, request, texts), strict=True)
+    pairs = zip(texts, by_text(finish, request, texts), strict=True)
     return [results.translation(text, lines, most_alternatives) for text, lines in pairs]

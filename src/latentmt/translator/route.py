@@ -25,9 +25,6 @@ class Route(NamedTuple):
     # of the first list of pieces, and none of the second.
     retry: Callable[[Pieces, Pieces], Backend] | None = None
 
-    def changed(self, change: Callable[[Backend], Backend]) -> "Route":
-        return self._replace(backend=change(self.backend))
-
 
 class Model(Protocol):
     languages: tuple[str, str]
