@@ -15,6 +15,7 @@ from latentmt.evaluation.baselines import convert
 from latentmt.evaluation.pairs import read_test_set
 from latentmt.evaluation.systems import Systems
 from latentmt.model.folder import ModelFolder
+from latentmt.translator.own_model import text_pipeline
 
 # The least that translating with CTranslate2 takes. It would import PyTorch if it could.
 BARE_CTRANSLATE2 = """
@@ -65,7 +66,7 @@ def int8_rate(model: ModelFolder, sources: list[str]) -> None:
     translate = Systems(model).build("prior").translate
     works = [lambda: [translate([source]) for source in sources], partial(translate, sources)]
     alone, together = best_seconds(works, 5)
-    lines = map(model.pipeline().prepare, sources)
+    lines = map(text_pipeline(model).prepare, sources)
     total = sum(operations(model, len(sentence)) for line in lines for sentence in line.sentences)
     print(
         f"One pass reaches {total / alone / 1e9:.0f} GOP/s one sentence at a time, "

@@ -16,7 +16,7 @@ from latentmt.evaluation.scoring import Scorer
 from latentmt.evaluation.systems import Lines, Systems
 from latentmt.evaluation.timing import one_at_a_time
 from latentmt.model.folder import ModelFolder
-from latentmt.translator.autoregressive_backend import Autoregressive
+from latentmt.translator.autoregressive_backend import AutoregressiveBackends
 from latentmt.translator.backend import Backend
 
 Table = dict[str, list[float]]
@@ -58,7 +58,7 @@ class Benchmark:
             theirs = ctranslate2_backend(self.converted[network], beam, shortlist=True)
             systems[f"{name}, CTranslate2"] = self.systems.on_text(theirs)
             systems[f"{name}, native"] = self.systems.on_text(
-                Autoregressive(self.model, network).backend(beam)
+                AutoregressiveBackends(self.model, network).backend(beam)
             )
         timings = dict(zip(systems, one_at_a_time(list(systems.values()), self.sources), strict=True))
         means = {name: fmean(timed.milliseconds) for name, timed in timings.items()}
@@ -90,7 +90,7 @@ class Benchmark:
                 for size in BATCH_SIZES
                 for short in (False, True)
             }
-            native = Autoregressive(self.model, network).backend(beam)
+            native = AutoregressiveBackends(self.model, network).backend(beam)
             sized = {f"{size} pieces": replace(native, batch_pieces=size) for size in BATCH_PIECES}
             for label, backends in ((f"{name}, CTranslate2", theirs), (f"{name}, native", sized)):
                 systems[label] = self.fastest(label, backends)

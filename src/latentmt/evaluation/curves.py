@@ -10,6 +10,7 @@ from latentmt.engines.pytorch import TorchEngine, load_engine
 from latentmt.evaluation.scoring import Scorer
 from latentmt.evaluation.systems import Systems
 from latentmt.text.subwords import BLANK, PAD
+from latentmt.translator.own_model import text_pipeline
 
 Curve = dict[int, float]
 _MOST_STEPS = 4
@@ -67,7 +68,7 @@ def _by_steps(
     systems: Systems, engine: TorchEngine, method: str, sources: list[str], scorer: Scorer
 ) -> tuple[Curve, Curve]:
     """BLEU and the mean bound after each step, on PyTorch."""
-    lines = list(map(systems.model.pipeline().prepare, sources))
+    lines = list(map(text_pipeline(systems.model).prepare, sources))
     sentences = sorted({tuple(sentence) for line in lines for sentence in line.sentences}, key=len)
     found: list[dict[tuple[int, ...], Pieces]] = [{} for _ in range(_MOST_STEPS + 1)]
     bounds = dict.fromkeys(range(_MOST_STEPS + 1), 0.0)

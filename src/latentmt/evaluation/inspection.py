@@ -14,6 +14,7 @@ from latentmt.evaluation.curves import bound
 from latentmt.model.folder import ModelFolder
 from latentmt.networks.latent import Gaussian, kl_divergence
 from latentmt.text.symbols import SYMBOL
+from latentmt.translator.own_model import text_pipeline
 
 _BAR_NATS = 0.1
 _LONGEST_BAR = 50
@@ -24,7 +25,7 @@ class Inspection:
 
     def __init__(self, model: ModelFolder, text: str, steps: int) -> None:
         steps = Inference(steps=steps).steps
-        self.text, self._line = text, model.pipeline().prepare(" ".join(text.splitlines()))
+        self.text, self._line = text, text_pipeline(model).prepare(" ".join(text.splitlines()))
         if len(self._line.sentences) != 1:
             raise LatentMTError(
                 f"inspect takes one sentence, and this text makes {len(self._line.sentences)}."

@@ -15,7 +15,7 @@ from latentmt.errors import LatentMTError
 from latentmt.evaluation.baselines import ctranslate2_backend, on_ctranslate2
 from latentmt.model.folder import ModelFolder
 from latentmt.translator import Translator
-from latentmt.translator.autoregressive_backend import Autoregressive
+from latentmt.translator.autoregressive_backend import AutoregressiveBackends
 from latentmt.translator.backend import Backend
 from latentmt.translator.torch_backend import torch_backend
 
@@ -125,7 +125,7 @@ class Systems:
             if engine == "ctranslate2":
                 backend = ctranslate2_backend(on_ctranslate2(model, network, threads, self.device), count)
             elif engine == "native":
-                backend = Autoregressive(model, network, threads).backend(count)
+                backend = AutoregressiveBackends(model, network, threads).backend(count)
             else:
                 module = open_network(model, network).to(self._place)
                 decode = module.mask_predict if network == "cmlm" else module.search

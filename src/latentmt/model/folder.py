@@ -17,9 +17,6 @@ from latentmt.model.shortlist import SHORTLIST, Shortlist
 from latentmt.model.weights import Weights, damaged, read_tensors
 from latentmt.model.words import WORDS, Words
 from latentmt.schema import from_table
-from latentmt.text.languages.rules import References
-from latentmt.text.lexicon import Lexicon
-from latentmt.text.pipeline import TextPipeline
 from latentmt.text.subwords import Subwords
 
 FORMAT = 5
@@ -115,14 +112,6 @@ class ModelFolder:
                 shown, f"It has {len(subwords)} pieces, and {DESCRIPTION} gives {self.description.pieces}"
             )
         return subwords
-
-    def pipeline(self, references: References | None = None) -> TextPipeline:
-        description = self.description
-        languages = description.source_language, description.target_language
-        subwords = self.subwords()
-        lexicon = Lexicon(self.file("casing.txt"), subwords, description.source_language)
-        limit, needs_stops = description.max_pieces, description.needs_stops
-        return TextPipeline(subwords, lexicon, *languages, limit, self.translations, needs_stops, references)
 
     def translations(self, piece: int) -> list[int]:
         return self.shortlist.per_piece[piece].tolist()

@@ -10,7 +10,7 @@ from latentmt.translator.backend import Backend
 _BATCH_PIECES = 256
 
 
-class Autoregressive:
+class AutoregressiveBackends:
     def __init__(self, model: ModelFolder, network: str, threads: int = 1) -> None:
         self._network, self._threads = NativeTransformer(model, network), threads
         self._name = f"{model.path} {network}"

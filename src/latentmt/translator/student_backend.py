@@ -30,7 +30,7 @@ class InferenceOptions(TypedDict, total=False):
     beam: int | None
 
 
-class Student:
+class StudentBackends:
     def __init__(self, model: ModelFolder, engine: EngineName | None, threads: int, device: str) -> None:
         if engine not in (None, *get_args(EngineName)):
             raise LatentMTError(f"Unknown engine {engine!r}. Use {', '.join(get_args(EngineName))}.")

@@ -10,6 +10,7 @@ from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.protocol import Candidate, Lattice
 from latentmt.model.folder import ModelFolder
 from latentmt.text.restore.negation import negation
+from latentmt.translator.own_model import text_pipeline
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,7 @@ def test_other_languages_are_not_judged():
 
 @pytest.mark.parametrize("source", ["I can’t swim.", "I can't swim <b>today</b>."])
 def test_a_runner_up_that_keeps_it_is_chosen(source):
-    pipeline = ModelFolder().pipeline()
+    pipeline = text_pipeline(ModelFolder())
     (segment,) = pipeline.prepare(source).segments
     texts = "Ich kann heute schwimmen.", "Ich kann heute nicht schwimmen."
     wrong, right = (Candidate(pipeline.vocabulary.encode(text)) for text in texts)
