@@ -8,7 +8,7 @@ import pytest
 
 from latentmt import Translator
 from latentmt.architecture import SearchWeights
-from latentmt.corpus import ngrams
+from latentmt.corpus import kneser_ney
 from latentmt.corpus.store import TokenStore, write_store
 from latentmt.decoding.lattice_search import LatticeSearch
 from latentmt.engines.native.library import kernels
@@ -44,7 +44,7 @@ def as_function(levels):
 
 @pytest.mark.parametrize("most", [1, 60, 200, 10**6])
 def test_the_probabilities_sum_to_1_however_much_is_pruned(store, most):
-    levels = ngrams.estimate_ngrams(store, PIECES, most)
+    levels = kneser_ney.estimate_ngrams(store, PIECES, most)
     assert sum(len(level.keys) for level in levels) <= max(most, PIECES - 1)
     assert bool(len(levels[-1].keys)) >= (most >= 200)
     probability = as_function(levels)
@@ -55,13 +55,13 @@ def test_the_probabilities_sum_to_1_however_much_is_pruned(store, most):
 
 def test_more_ngrams_and_more_text_predict_better(store, monkeypatch):
     def log_probability(most):
-        probability = as_function(ngrams.estimate_ngrams(store, PIECES, most))
+        probability = as_function(kneser_ney.estimate_ngrams(store, PIECES, most))
         texts = [[END, *target, END] for _, target in store]
         return sum(math.log(probability(text[:at], text[at])) for text in texts for at in range(1, len(text)))
 
     scores = [log_probability(most) for most in (1, 60, 200, 10**6)]
     assert scores == sorted(set(scores))
-    monkeypatch.setattr(ngrams, "MOST_PIECES", 300)
+    monkeypatch.setattr(kneser_ney, "MOST_PIECES", 300)
     assert scores[0] < log_probability(10**6) < scores[-1]
 
 
@@ -76,7 +76,7 @@ def test_a_wide_beam_equals_exhaustive_enumeration(store, seed):
         paths[*collapse(pieces[range(positions), ranks].tolist())] += math.exp(
             scores[range(positions), ranks].sum()
         )
-    levels = ngrams.estimate_ngrams(store, PIECES, 200)
+    levels = kneser_ney.estimate_ngrams(store, PIECES, 200)
     probability = as_function(levels)
 
     def whole(output):

@@ -6,18 +6,18 @@ from dataclasses import astuple
 from operator import mul
 
 from latentmt.architecture import ConfidenceWeights
-from latentmt.engines.protocol import Candidate, Pieces
-from latentmt.text.subwords import Vocabulary
+from latentmt.engines.protocol import Candidate
+from latentmt.text.subwords import ModelText, Vocabulary
 
 # From a sentence, its candidates, the rank of the one that was chosen, and that one's faults.
-Confidence = Callable[[Pieces, list[Candidate], int, int], float]
+Confidence = Callable[[ModelText, list[Candidate], int, int], float]
 
 UNCALIBRATED = ConfidenceWeights(bias=1.4, doubt=-1.5, lead=0.0, rare=-0.8, shortness=-1.0, faults=-0.3)
 _MOST_LEAD, _MOST_FAULTS = 7, 3
 
 
 def features(
-    vocabulary: Vocabulary, sentence: Pieces, found: list[Candidate], rank: int, faults: int
+    vocabulary: Vocabulary, sentence: ModelText, found: list[Candidate], rank: int, faults: int
 ) -> list[float]:
     """In the order of `ConfidenceWeights`."""
     chosen, pieces, written = found[rank], vocabulary.pieces, len(found[0].pieces)
@@ -35,14 +35,14 @@ def features(
 def student_confidence(vocabulary: Vocabulary, weights: ConfidenceWeights) -> Confidence:
     factors = astuple(weights)
 
-    def confidence(sentence: Pieces, found: list[Candidate], rank: int, faults: int) -> float:
+    def confidence(sentence: ModelText, found: list[Candidate], rank: int, faults: int) -> float:
         total = sum(map(mul, factors, features(vocabulary, sentence, found, rank, faults)))
         return 0.5 + 0.5 * math.tanh(total / 2) if not math.isnan(total) else 0.0  # the logistic function
 
     return confidence
 
 
-def autoregressive_confidence(sentence: Pieces, found: list[Candidate], rank: int, faults: int) -> float:
+def autoregressive_confidence(sentence: ModelText, found: list[Candidate], rank: int, faults: int) -> float:
     """Uncalibrated: the mean probability of a piece, less for each fault."""
     total = found[rank].score + UNCALIBRATED.faults * min(faults, _MOST_FAULTS)
     return math.exp(min(0, total)) if not math.isnan(total) else 0.0

@@ -1,4 +1,4 @@
-"""From sentences' pieces to their ranked translations."""
+"""Translating with the student: choosing latents, decoding them, and ranking what comes out."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -53,7 +53,13 @@ class Inference:
 def infer(
     engine: Engine, search: Search | None, inference: Inference, sentences: list[Pieces]
 ) -> list[list[Candidate]]:
-    """The distinct translations found for each sentence, best first. A beam above 1 needs `search`."""
+    """Translate a batch with the student, and return each sentence's distinct translations, best first.
+
+    The encoder gives a prior over the latents z. We take its mean, and `inference.samples - 1` draws around
+    it; refine each; and decode each in one pass to a lattice. With a beam of 1 a translation is the lattice's
+    best piece at each position. A wider beam needs `search`, which finds the best paths through it. With
+    `inference.rescore` the teacher ranks what was found.
+    """
     found = _found(engine, search, inference, sentences)
     for at, own in enumerate(found):
         if not own:  # CTC wrote only blanks, and a sentence must not vanish
@@ -68,7 +74,10 @@ def infer(
 
 
 def draw_latents(engine: Engine, source: Encoded, inference: Inference) -> Latents:
-    """mu + tau sigma eps, the mean first. Each sentence starts from the seed, whatever its neighbours."""
+    """Draw from the prior: mean + temperature * deviation * noise, as [samples, pieces, latent size].
+
+    The first sample is the mean itself. Each sentence starts from the seed, whatever its neighbours.
+    """
     shapes = [(inference.samples, len(sentence), source.mean.shape[2]) for sentence in source.sentences]
     draws = [np.random.default_rng(inference.seed).standard_normal(one, dtype=np.float32) for one in shapes]
     noise = np.concatenate(draws, axis=1)

@@ -18,6 +18,15 @@ _NATS = 7  # a hypothesis that is so much worse than the best seldom recovers
 
 
 class LatticeSearch:
+    """Finds the likeliest translations in a lattice, which holds a few pieces for each output position.
+
+    Under CTC, many paths spell one translation, since repeats merge and blanks vanish. The search goes from
+    left to right, adds up the paths that spell the same prefix, and keeps the best prefixes. The student
+    chose each position's pieces independently, so `ngrams` scores how well they follow each other, and a word
+    that is not in `words` is charged for. `weights` balances those. A prefix that falls `nats` behind the
+    best is dropped. The loop itself is in `native/`.
+    """
+
     def __init__(
         self, kernels: CDLL, ngrams: Ngrams, words: Words, weights: SearchWeights, nats: float = _NATS
     ) -> None:

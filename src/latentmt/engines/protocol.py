@@ -5,7 +5,7 @@ candidate has the first candidate of each sentence, then the second of each, and
 """
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import groupby
 from typing import Any, NamedTuple, Protocol
 
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from latentmt.errors import LatentMTError
-from latentmt.text.subwords import MASK
+from latentmt.text.subwords import MASK, ModelText
 
 Pieces = list[int]
 Latents = NDArray[np.float32]  # [candidates, the pieces of all the sentences, D]
@@ -21,7 +21,7 @@ LATTICE_NATS = 5  # a piece that is less likely than the best by more is left ou
 
 
 class Candidate(NamedTuple):
-    pieces: Sequence[int]
+    pieces: ModelText
     score: float = float("nan")  # the mean log-probability of a piece
 
 

@@ -32,7 +32,7 @@ class Inspection:
             )
         self.engine, vocabulary = load_engine(model), model.subwords().pieces
         self._pieces = [SYMBOL.sub("[slot]", vocabulary[piece]) for piece in self._line.sentences[0]]
-        self.source = self.engine.encode(self._line.sentences)
+        self.source = self.engine.encode([*map(list, self._line.sentences)])
         self.std = self.engine.prior_std(self.source)
         self.paths = {
             method: [self.source.mean] for method in STEPS if method == "delta" or model.has_weights(method)

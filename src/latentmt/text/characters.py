@@ -1,4 +1,4 @@
-"""A vocabulary of single characters, for a model that cuts text into subwords by itself."""
+"""The vocabulary of a model that cuts text into subwords by itself, and so is handed the text as it is."""
 
 from collections.abc import Iterable
 
@@ -7,14 +7,19 @@ from latentmt.text.symbols import SYMBOLS
 
 
 class Characters:
-    """A piece's number is its code point."""
+    """Its pieces are characters, and a sentence's pieces are a string."""
+
+    unknown = chr(UNKNOWN)
 
     def __init__(self, alphabet: Iterable[str]) -> None:
-        self.pieces = sorted({" ", *alphabet, *SYMBOLS})
-        self._numbers = {character: ord(character) for character in self.pieces}
+        self._alphabet = frozenset({" ", *alphabet, *SYMBOLS})
+        self.pieces = sorted(self._alphabet)
 
-    def encode(self, text: str) -> list[int]:
-        return [self._numbers.get(character, UNKNOWN) for character in text]
+    def encode(self, text: str) -> str:
+        if self._alphabet.issuperset(text):
+            return text
+        return "".join([character if character in self._alphabet else self.unknown for character in text])
 
-    def decode(self, pieces: list[int]) -> str:
-        return "".join([chr(piece) for piece in pieces if piece != UNKNOWN])
+    def decode(self, pieces: Iterable[str]) -> str:
+        text = pieces if isinstance(pieces, str) else "".join(pieces)
+        return text.replace(self.unknown, "")

@@ -1,7 +1,7 @@
 """From a line or passage as it was typed to sentences that the model can translate."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from latentmt.errors import LatentMTError
 from latentmt.lazy import lazy
@@ -11,7 +11,7 @@ from latentmt.text.passage import Passage
 from latentmt.text.protect.terms import Terms
 from latentmt.text.restore.checks import Checks, Flaw
 from latentmt.text.segment.prepared import Output, PreparedLine, Segment, with_stop
-from latentmt.text.subwords import MAX_PIECE_CHARACTERS, UNKNOWN, Vocabulary
+from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Vocabulary
 
 if TYPE_CHECKING:
     from latentmt.text.restore.projection import Translations
@@ -39,7 +39,7 @@ class TextPipeline:
         self._checks = Checks(source_language, target_language, lexicon, references)
         self._translations, self._needs_stops = translations, needs_stops
 
-    def steering(self, output: Output) -> tuple[list[int], list[int]]:
+    def steering(self, output: Output) -> tuple[list[Any], list[Any]]:
         """For another search: the pieces of which it should write one, and those that it should not write."""
         wanted = self._negating_pieces if Flaw.LOST_NEGATION in output.flaws else []
         lost, invented = (
@@ -48,7 +48,7 @@ class TextPipeline:
         )
         return wanted or lost, invented
 
-    def _telling_piece(self, word: str) -> int:
+    def _telling_piece(self, word: str) -> Any:
         """Its longest, which the fewest other words share."""
         return max(self.vocabulary.encode(word), key=lambda piece: len(self.vocabulary.decode([piece])))
 
@@ -90,7 +90,7 @@ class TextPipeline:
             is_short = len(line) <= self._max_pieces * MAX_PIECE_CHARACTERS
             if is_short and self._lexicon.is_plain(plain := line.replace("’", "'")):
                 pieces = self.vocabulary.encode(shown := with_stop(plain) if self._needs_stops else plain)
-                if len(pieces) <= self._max_pieces and UNKNOWN not in pieces:
+                if len(pieces) <= self._max_pieces and self.vocabulary.unknown not in pieces:
                     return PreparedLine(
                         [Segment(self.vocabulary, self._checks, shown, pieces, line[-1])], [line]
                     )

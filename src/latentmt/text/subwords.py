@@ -2,10 +2,10 @@
 
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import sentencepiece
 
@@ -22,17 +22,25 @@ _OPENING = r"""(["'(\[](?<!\S.)["'(\[]*)"""
 _JOINED, _PARTED = (re.compile(rf"{_OPENING}{gap}(?=[^\W\d_])") for gap in ("", " "))
 
 
+# A sentence as a model reads or writes it: the numbers of subwords or, for a pretrained model, a string.
+ModelText = Sequence[Any]
+
+
 class Vocabulary(Protocol):
+    unknown: Any  # the piece that stands for a character that it lacks
+
     @property
     def pieces(self) -> list[str]: ...
 
-    def encode(self, text: str) -> list[int]: ...
+    def encode(self, text: str) -> ModelText: ...
 
-    def decode(self, pieces: list[int]) -> str: ...
+    def decode(self, pieces: ModelText) -> str: ...
 
 
 class Subwords:
     """Turns normalised text into piece numbers and back. Safe to share between threads."""
+
+    unknown = UNKNOWN
 
     def __init__(self, path: Path) -> None:
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=path.read_bytes())
@@ -50,7 +58,7 @@ class Subwords:
     def encode(self, text: str) -> list[int]:
         return [piece for word in text.split(" ") for piece in self._encode_word(word)]
 
-    def decode(self, pieces: list[int]) -> str:
+    def decode(self, pieces: Sequence[int]) -> str:
         text = "".join(map(self._decode_piece, pieces)).removeprefix(" ")
         return _PARTED.sub(r"\1", text)
 

@@ -2,17 +2,15 @@
 
 import copy
 import pickle
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
-from itertools import islice
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, Unpack, overload
 
 from latentmt.corpus.glossary import Glossary
 from latentmt.errors import LatentMTError
-from latentmt.files import MAX_LINE_CHARACTERS
 from latentmt.text.passage import Passage
 from latentmt.translator import results
 from latentmt.translator.backend import Backend

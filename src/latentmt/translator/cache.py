@@ -1,9 +1,10 @@
 """The candidates of the sentences that were translated last."""
 
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from latentmt.engines.protocol import Candidate, Found, Pieces
+from latentmt.engines.protocol import Candidate, Found
+from latentmt.text.subwords import ModelText
 
 
 class Cache:
@@ -14,7 +15,7 @@ class Cache:
         self._found: OrderedDict[tuple[object, ...], list[Candidate]] = OrderedDict()
 
     def through(
-        self, rule: str, translate: Callable[[list[Pieces]], Found], sentences: list[Pieces]
+        self, rule: str, translate: Callable[[list[ModelText]], Found], sentences: Sequence[ModelText]
     ) -> Found:
         """`rule` tells apart the ways of translating that share the cache."""
         keys, kept = [(rule, *sentence) for sentence in sentences], self._found

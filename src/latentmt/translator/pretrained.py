@@ -1,4 +1,4 @@
-"""A pretrained model behind our text layer, which hands it characters for pieces."""
+"""A pretrained model behind our text layer, which hands it sentences as text."""
 
 from functools import partial
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from latentmt.decoding.confidence import autoregressive_confidence
 from latentmt.engines.ctranslate.conversion_cache import converted
 from latentmt.engines.ctranslate.pretrained_model import DESCRIPTION, PretrainedModel
-from latentmt.engines.protocol import Candidate, Found, Pieces
+from latentmt.engines.protocol import Candidate, Found
 from latentmt.errors import LatentMTError
 from latentmt.files import read_json
 from latentmt.model.folder import PACKAGED_MODEL
@@ -53,7 +53,7 @@ class Pretrained:
     def wider(self, options: ModelOptions, candidates: int) -> ModelOptions:
         return {"beam": candidates}
 
-    def _translate(self, beam: int, batch: list[Pieces]) -> Found:
+    def _translate(self, beam: int, batch: list[str]) -> Found:
         sentences = list(map(self._characters.decode, batch))
         found = self._model.search(list(map(with_stand_ins, sentences)), beam)
         return [
@@ -61,7 +61,7 @@ class Pretrained:
             for sentence, own in zip(sentences, found, strict=True)
         ]
 
-    def _translate_reworded(self, beam: int, batch: list[Pieces]) -> Found:
+    def _translate_reworded(self, beam: int, batch: list[str]) -> Found:
         found = []
         for sentence in map(self._characters.decode, batch):
             asked = rewordings(shown := with_stand_ins(sentence))
@@ -77,4 +77,4 @@ class Pretrained:
 def _candidate(sentence: str, text: str, score: float) -> Candidate:
     """Empty if it is unrelated, so that it fails the text layer's checks."""
     kept = "" if is_unrelated(sentence, text, score) else with_symbols(text, sentence)
-    return Candidate(list(map(ord, kept)), score)
+    return Candidate(kept, score)

@@ -135,9 +135,7 @@ def _alternatives(lines: list[Finished], texts: list[str]) -> Iterator[Alternati
             best, *others = judged.candidates[judged.rank :]  # those that rank higher have failed the checks
             scores.append(best.score)
             wordings.add((row, at, judged.output.wording))
-            changes += [
-                (best.score - other.score, row, at, list(other.pieces)) for other in others if other.pieces
-            ]
+            changes += [(best.score - other.score, row, at, other.pieces) for other in others if other.pieces]
     score = sum(scores) / len(scores)
     yield Alternative("\n".join(texts), score)
     for cost, row, at, pieces in sorted(changes):

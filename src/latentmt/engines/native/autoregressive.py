@@ -95,33 +95,33 @@ class NativeTransformer:
 
 
 class Steps:
-    """A search in progress. Sentence s has the slots from s * beam, and each holds one hypothesis's cache."""
+    """A search in progress. Sentence s has the key-value caches from s * beam, one for each hypothesis."""
 
     def __init__(self, network: NativeTransformer, sentences: list[Pieces], beam: int) -> None:
-        self._network, self._past, slots = network, 0, len(sentences) * beam
+        self._network, self._past, count = network, 0, len(sentences) * beam
         self._longest = longest_output(max(map(len, sentences)))
         network.packer.lengths([self._longest])
         size = network.cache_bytes(self._longest)
-        self._buffer, each = network.read(sentences, slots * size)
-        self._caches = range(self._buffer.address, self._buffer.address + slots * size, size)
+        self._buffer, each = network.read(sentences, count * size)
+        self._caches = range(self._buffer.address, self._buffer.address + count * size, size)
         self._sequences = [
-            SEQUENCE.pack(1, cache, *each[slot // beam]) for slot, cache in enumerate(self._caches)
+            SEQUENCE.pack(1, cache, *each[number // beam]) for number, cache in enumerate(self._caches)
         ]
-        self.pieces, self.scores = pieces(slots * beam), floats(slots * beam)
+        self.pieces, self.scores = pieces(count * beam), floats(count * beam)
         self._choices = CHOICES.pack(address(self.pieces), address(self.scores), beam, _ANY_NATS)
 
-    def copy(self, slot: int, to: int) -> None:
-        memmove(self._caches[to], self._caches[slot], self._network.cache_bytes(self._past))
+    def copy(self, cache: int, to: int) -> None:
+        memmove(self._caches[to], self._caches[cache], self._network.cache_bytes(self._past))
 
-    def step(self, slots: list[int], newest: Pieces) -> None:
-        """Add START, or a piece that it offered, to each of the slots.
+    def step(self, caches: list[int], newest: Pieces) -> None:
+        """Add START, or a piece that it offered, to each of the caches.
 
         `pieces` and `scores` then start with the `beam` likeliest next pieces of each.
         """
-        network, count, past = self._network, len(slots), self._past
+        network, count, past = self._network, len(caches), self._past
         if past >= self._longest or count > len(self._caches):
             raise ValueError("The caches are full.")
-        sequences = b"".join(map(self._sequences.__getitem__, slots))
+        sequences = b"".join(map(self._sequences.__getitem__, caches))
         added = struct.pack(f"{count}H", *newest)
         network.run(network.kernels.extend, network.decoder, added, sequences, count, past, self._choices)
         self._past = past + 1

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from latentmt.text.normalise import SPACED
 from latentmt.text.protect.spans import BREAK, Item, Span
+from latentmt.text.subwords import ModelText
 from latentmt.text.symbols import CLOSES, OPENS, PAIR_KINDS, SYMBOL, SYMBOLS, Kind
 
 _SYMBOLS_IN_WORD = re.compile(rf"(?<!\w)\w++(?>[{SYMBOLS}]++\w++)++")
@@ -38,7 +39,7 @@ def _was_in_word(slot: Slot) -> bool:
     return _needs_space(slot.before) and _needs_space(slot.after) and slot.span.mask != BREAK
 
 
-def free_words(output: str, slots: list[Slot], encode: Callable[[str], list[int]]) -> str:
+def free_words(output: str, slots: list[Slot], encode: Callable[[str], ModelText]) -> str:
     """Deal with symbols that the model put between letters, where the source had none so."""
     if not _SYMBOL_AFTER_LETTER.search(output):
         return output

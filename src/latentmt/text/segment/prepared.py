@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 from latentmt.text.passage import Part, Verbatim
 from latentmt.text.restore.checks import LOST_LETTER, NO_TRANSLATION, Checks, Fault, Flaw
 from latentmt.text.restore.repeats import repeats_a_word, without_an_echo, words_of
-from latentmt.text.subwords import Vocabulary
+from latentmt.text.subwords import ModelText, Vocabulary
 from latentmt.text.symbols import SYMBOLS
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _LOST_WORD_WEIGHT = 5
 
 class Candidate(Protocol):
     @property
-    def pieces(self) -> Sequence[int]: ...
+    def pieces(self) -> ModelText: ...
 
 
 @dataclass(slots=True)
@@ -61,7 +61,7 @@ class Segment:
     vocabulary: Vocabulary
     checks: Checks
     shown: str  # the text of its pieces
-    pieces: list[int]
+    pieces: ModelText
     last_character: str
     capitals: bool = False
     slots: "Slots | None" = None
@@ -74,7 +74,7 @@ class Segment:
 
     def choose(self, candidates: Iterable[Candidate], is_steered: bool = False) -> tuple[int, Output]:
         """The rank and the output of the first candidate with no fault, or else of that with the fewest."""
-        best, texts = None, enumerate(self.vocabulary.decode(list(one.pieces)) for one in candidates)
+        best, texts = None, enumerate(self.vocabulary.decode(one.pieces) for one in candidates)
         for rank, text in texts:
             output = self._checked(text, not (rank or is_steered), best[1] if best else None)
             if not output.failed:
@@ -93,10 +93,10 @@ class Segment:
                     return rank, output
         return None
 
-    def output(self, pieces: Sequence[int], is_best: bool = True) -> Output:
+    def output(self, pieces: ModelText, is_best: bool = True) -> Output:
         if self.recalled is not None:
             return Output(self.recalled)
-        return self._checked(self.vocabulary.decode(list(pieces)), is_best)
+        return self._checked(self.vocabulary.decode(pieces), is_best)
 
     def _checked(self, text: str, is_best: bool, rival: Output | None = None) -> Output:
         """Given a `rival`, a candidate is given up as soon as it cannot have fewer faults."""
