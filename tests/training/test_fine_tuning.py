@@ -34,7 +34,8 @@ def tuned(train_toy, start, folder, translate, settings=SHORT):
 
 def test_the_new_text_is_learnt_and_the_run_ends_with_before_and_after(train_toy, ctc_run, tmp_path):
     # The student moves far, so the score network needs the steps to follow it.
-    settings = SHORT | {"adapt.blend": 1, "adapt.rate": 1, "score.steps": 60}
+    settings = SHORT | {"adapt.blend": 1, "adapt.piece_blend": 1.35, "adapt.ngram_weight": 0.3}
+    settings |= {"adapt.rate": 1, "score.steps": 60}
     model = tuned(train_toy, ctc_run, tmp_path, mixed, settings)
     assert (model / "subwords.model").read_bytes() == (ctc_run / "model/subwords.model").read_bytes()
     earlier, grown = (ModelFolder(one).words().cells for one in (ctc_run, model))

@@ -107,6 +107,12 @@ def test_a_stage_that_an_earlier_release_began_keeps_that_releases_steps(tmp_pat
     assert load_recipe("small", former_defaults(tmp_path)).shallow.steps == 2000
 
 
+def test_fine_tuning_that_an_earlier_release_began_keeps_that_releases_blend(tmp_path):
+    earlier = {"enabled": True, "piece_blend": 1.35, "ngram_weight": 0.3}
+    (tmp_path / "recipe.json").write_text(json.dumps({"adapt": earlier}))
+    assert earlier.items() <= vars(load_recipe("small", former_defaults(tmp_path)).adapt).items()
+
+
 def test_a_change_that_would_overwrite_work_is_refused(train_toy, corpus, finished, unbroken):
     with pytest.raises(LatentMTError, match=r"latent\.steps=12, not 13"):
         train_toy(finished, QUICK | {"latent.steps": 13})

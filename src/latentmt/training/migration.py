@@ -13,6 +13,7 @@ _LATER_SETTINGS = {
     "distil.kept_corpora": 0,
 }
 _FORMER_DEFAULTS = {"shallow.steps": 2000}
+_FORMER_ADAPTING = {"piece_blend": 1.35, "ngram_weight": 0.3}
 # A run knows the model that it started from by a fingerprint of its weights' files. These are the packaged
 # model's of today, each with those that the same weights had: in half precision, and with no energy network.
 _WITHOUT_ENERGY = 71859392727477753
@@ -44,8 +45,10 @@ def former_defaults(run: Path) -> dict[str, Any]:
         for key, value in _FORMER_DEFAULTS.items()
         if _settings(run / key.partition(".")[0]).get(key) == value
     }
-    # Without the section, the run is from before --init guarded against forgetting.
-    if (recipe := _table(run / "recipe.json")) and not recipe.get("adapt", {}).get("enabled"):
+    recipe = _table(run / "recipe.json")
+    adapt = recipe.get("adapt", {})
+    former |= {f"adapt.{key}": value for key, value in _FORMER_ADAPTING.items() if adapt.get(key) == value}
+    if recipe and not adapt.get("enabled"):  # the section is newer than the first releases' --init
         former["adapt.enabled"] = False
     if _WITHOUT_ENERGY in _settings(run / "corpus").values():
         former["energy.enabled"] = recipe["energy"]["enabled"]
