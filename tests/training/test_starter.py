@@ -13,6 +13,8 @@ SCRIPTS = Path(__file__).parents[2] / "scripts"
 CORPORA = {
     "interfaces": 30,
     "interfaces-val": 10,
+    "apps": 30,
+    "apps-val": 10,
     "manuals": 30,
     "game": 30,
     "encyclopedia": 600,
