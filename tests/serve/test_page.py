@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from latentmt import Translator
 
 TEXT = "Could you open the window for me?"
+ANCHOR = '<a id="could-you-open-the-window-for-me"></a>'  # keeps links to TEXT as a heading working
 FRENCH = "Je voudrais réserver une table pour demain soir."
 # Each sentence's translation, and then its alternatives.
 WORDINGS = {
@@ -200,7 +201,7 @@ def test_a_translated_file_outlasts_the_server_and_a_suspended_server_is_noticed
         server.send_signal(signal.SIGCONT)
         expect(page.locator("#translation")).to_have_text(Translator().translate(TEXT))
         expect(page.locator("#error")).to_be_empty()
-    assert downloaded(page, "grüße.de.md") == f"# {Translator().translate(TEXT)}\n\n{FRENCH}"
+    assert downloaded(page, "grüße.de.md") == f"# {ANCHOR}{Translator().translate(TEXT)}\n\n{FRENCH}"
 
 
 def test_a_files_error_is_in_sight_and_goes_when_closed_or_at_typing(page, url):
@@ -242,7 +243,7 @@ def test_the_key_is_asked_for_and_remembered_and_all_fits_a_finger(page, serving
         page.get_by_label("API key").fill("wrong")
         expect(page.get_by_role("alert")).to_have_text("This API key is wrong.")
         page.get_by_label("API key").fill("secret")
-        assert downloaded(page, "a.de.md") == f"# {Translator().translate(TEXT)}"
+        assert downloaded(page, "a.de.md") == f"# {ANCHOR}{Translator().translate(TEXT)}"
         expect(page.locator("#alert")).to_be_hidden()
         page.get_by_label("API key").fill("wrong again")
         expect(page.get_by_role("alert")).to_have_text("This API key is wrong.")
