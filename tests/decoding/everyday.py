@@ -1,6 +1,6 @@
 """Everyday sentences and their German, both written by a model for these tests."""
 
-DOUBTFUL = "The obstreperous quartermaster bamboozled his underlings."  # words that no small model knows
+DOUBTFUL = "The querulous alderman pilloried his feckless underlings."  # words that no small model knows
 
 _TEXT = """
 My brother has lost his keys again. | Mein Bruder hat wieder seine Schlüssel verloren.

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import time
-from functools import partial
 from pathlib import Path
 
 import filelock
@@ -15,10 +14,9 @@ import sacrebleu
 
 import latentmt
 from latentmt import LatentMTError, Translator
-from latentmt.training import loop, migration, objectives
+from latentmt.training import loop, objectives
 from latentmt.training.migration import former_defaults
 from latentmt.training.optimiser import Optimiser
-from latentmt.training.origin import initial_model
 from latentmt.training.recipe import load_recipe
 from tests import toy
 
@@ -238,16 +236,3 @@ def test_a_bad_corpus_is_refused(train_toy, tmp_path, source, target, message):
             (tmp_path / name).write_bytes(data)
     with pytest.raises(LatentMTError, match=message):
         train_toy(tmp_path / "run", data=tmp_path / "bad")
-
-
-def test_a_run_resumes_when_its_origins_weights_are_only_stored_otherwise(train_toy, tmp_path, monkeypatch):
-    model = shutil.copytree(Path(__file__).parents[1] / "engines" / "format-2", tmp_path / "start")
-    begin = partial(
-        train_toy, tmp_path / "run", QUICK | {"shallow.enabled": False}, init=model, until="corpus"
-    )
-    record, former = (begin() / "stage.json").read_bytes(), initial_model(model).fingerprint
-    (model / "latent.safetensors").unlink()
-    with pytest.raises(LatentMTError, match="a different --init"):
-        begin()
-    monkeypatch.setattr(migration, "_FORMER_FINGERPRINTS", {initial_model(model).fingerprint: (former,)})
-    assert (begin() / "stage.json").read_bytes() == record

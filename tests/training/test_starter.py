@@ -4,7 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import torch
+from safetensors.torch import load_file, save_file
+
 from latentmt import Translator
+from latentmt.engines.torch_networks import open_network
 from latentmt.model.folder import ModelFolder
 from latentmt.training.recipe import load_recipe
 from tests import toy
@@ -61,3 +65,11 @@ def test_one_command_makes_a_model_from_the_corpora(tmp_path):
     )
     assert ModelFolder(tmp_path / "run").description.search
     assert Translator(tmp_path / "run").translate("The cat sees the dog.")
+
+
+def test_a_runs_weights_are_averaged_with_its_starts(tmp_path):
+    first, path = open_network(ModelFolder(), "score").state_dict(), tmp_path / "score/weights.safetensors"
+    path.parent.mkdir()
+    save_file({key: one + 1 for key, one in first.items()}, path)
+    subprocess.run([sys.executable, SCRIPTS / "average-weights", tmp_path, "starter", "0.8"], check=True)
+    torch.testing.assert_close(load_file(path), {key: one + 0.8 for key, one in first.items()})

@@ -14,13 +14,6 @@ _LATER_SETTINGS = {
 }
 _FORMER_DEFAULTS = {"shallow.steps": 2000}
 _FORMER_ADAPTING = {"piece_blend": 1.35, "ngram_weight": 0.3}
-# A run knows the model that it started from by a fingerprint of its weights' files. These are the packaged
-# model's of today, each with those that the same weights had: in half precision, and with no energy network.
-_WITHOUT_ENERGY = 71859392727477753
-_FORMER_FINGERPRINTS = {
-    4622375937863330: (70804888799658675, _WITHOUT_ENERGY),  # for --init
-    66916653022798967: (32965630675977257,),  # for --teacher
-}
 
 
 def migrated_record(stage: str, record: dict[str, Any]) -> dict[str, Any]:
@@ -50,14 +43,7 @@ def former_defaults(run: Path) -> dict[str, Any]:
     former |= {f"adapt.{key}": value for key, value in _FORMER_ADAPTING.items() if adapt.get(key) == value}
     if recipe and not adapt.get("enabled"):  # the section is newer than the first releases' --init
         former["adapt.enabled"] = False
-    if _WITHOUT_ENERGY in _settings(run / "corpus").values():
-        former["energy.enabled"] = recipe["energy"]["enabled"]
     return former
-
-
-def origin_as_recorded(recorded: int | None, fingerprint: int) -> int:
-    """The fingerprint that a run's record has, if that names the same weights."""
-    return recorded if recorded and recorded in _FORMER_FINGERPRINTS.get(fingerprint, ()) else fingerprint
 
 
 def _settings(stage: Path) -> dict[str, Any]:

@@ -6,7 +6,6 @@ from math import prod
 
 from latentmt.errors import LatentMTError
 from latentmt.training.context import Run
-from latentmt.training.migration import origin_as_recorded
 from latentmt.training.records import ORIGIN, Table, is_finished, read_record
 from latentmt.training.stages import Stage
 from latentmt.training.work import model, networks, text
@@ -56,8 +55,7 @@ def _text_stages(run: Run) -> list[Stage]:
     given = languages | run.machine.agreed(partial(_fingerprints, run))
     corpus = given | _settings(run, "corpus", "subwords")
     if run.origin:
-        recorded = run.machine.agreed(partial(read_record, run.folder / "corpus")).get("settings", {})
-        corpus[ORIGIN] = origin_as_recorded(recorded.get(ORIGIN), run.origin.fingerprint)
+        corpus[ORIGIN] = run.origin.fingerprint
     prepare = partial(text.prepare, run)
     if not run.pretrained:
         return [Stage("corpus", (), corpus, prepare)]
