@@ -67,19 +67,18 @@ def model(tmp_path):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_another_family_is_described_and_not_run_as_ours(tmp_path, family):
+def test_another_family_is_described(tmp_path, family):
     write_description(tmp_path, FAMILIES[family])
     path = tmp_path / "model.json"
     assert read_description(path.read_bytes(), path)[1] == FAMILIES[family]
-    with pytest.raises(LatentMTError, match=r"this release cannot run: it has source_vocabulary\."):
-        Translator(tmp_path)
+    assert FAMILIES[family].unsupported() == []
 
 
-def test_one_foreign_setting_is_refused_by_name(model):
-    design = Design(teacher_decoder=StackDesign(self_attention="ssru"))
+def test_a_setting_that_no_engine_follows_is_refused_by_name(model):
+    design = Design(teacher_encoder=StackDesign(self_attention="ssru"))
     write_description(model, replace(ModelFolder(model).description, design=design))
     with pytest.raises(
-        LatentMTError, match=r"it has design\.teacher_decoder\.self_attention='ssru'\. Upgrade"
+        LatentMTError, match=r"it has design\.teacher_encoder\.self_attention='ssru'\. Upgrade"
     ):
         Translator(model)
 

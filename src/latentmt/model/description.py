@@ -69,16 +69,30 @@ class Description:
                 raise LatentMTError("A special piece lies beyond its vocabulary.")
         if self.shape.width % (2 * self.shape.heads) and not self.design.teacher_encoder.head_size:
             raise LatentMTError("Its sizes do not fit each other.")
+        if self.design.shares_embedding and self.source_vocabulary.pieces != self.pieces:
+            raise LatentMTError("One table cannot serve vocabularies of two sizes.")
         if not self.latent and (self.score or self.energy or self.design.shares_encoder):
             raise LatentMTError("It has parts of a student, and no student.")
         if most_positions(self.max_pieces, self.latent) > MAX_POSITIONS:
             raise LatentMTError(f"Its outputs could pass {MAX_POSITIONS} pieces.")
 
+    @property
+    def is_imported(self) -> bool:
+        """Whether its vocabularies are somebody else's."""
+        return not self.target_vocabulary.has_slots
+
     def unsupported(self) -> list[str]:
-        """The settings that the engines cannot follow. They run our own design, over one vocabulary."""
-        joint = VocabularyLayout(self.pieces)
-        ours = replace(self, source_vocabulary=joint, target_vocabulary=joint, design=Design())
-        return list(_differences(self, ours))
+        """The settings that the engines cannot follow."""
+        found = []
+        for name in ("teacher_encoder", "student_encoder", "student_decoder"):
+            if getattr(self.design, name).self_attention == "ssru":  # it sees only what came before
+                found.append(f"design.{name}.self_attention='ssru'")
+        if not self.is_imported:  # the text layer reads and writes slots with our one vocabulary
+            joint = VocabularyLayout(self.pieces)
+            design = replace(self.design, prompt="", ends_source=False)
+            ours = replace(self, source_vocabulary=joint, target_vocabulary=joint, design=design)
+            found += _differences(self, ours)
+        return found
 
 
 def _differences(given: object, ours: object, prefix: str = "") -> Iterator[str]:

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from latentmt.errors import LatentMTError
 from latentmt.files import parse_json, write_json
 from latentmt.lazy import lazy
 from latentmt.model.description import Description
+from latentmt.model.design import VocabularyLayout
 from latentmt.model.file_names import CARD, DESCRIPTION, INT8_FILES, PROVENANCE, half_precision_file
 from latentmt.model.ngrams import NGRAMS, Ngrams
 from latentmt.model.shortlist import SHORTLIST, Shortlist
@@ -18,6 +19,9 @@ from latentmt.model.weights import Weights, damaged, read_tensors
 from latentmt.model.words import WORDS, Words
 from latentmt.schema import from_table
 from latentmt.text.subwords import Subwords
+
+if TYPE_CHECKING:
+    from latentmt.model.vocabulary_files import ImportedVocabulary, Vocabularies
 
 FORMAT = 5
 PACKAGED_MODEL = Path(__file__).parents[1] / "starter"
@@ -113,12 +117,39 @@ class ModelFolder:
             )
         return subwords
 
+    @lazy
+    def vocabularies(self) -> "Vocabularies":
+        """Those of an imported model, which have no slots."""
+        from latentmt.model.vocabulary_files import Vocabularies
+
+        layouts = self.description.source_vocabulary, self.description.target_vocabulary
+        opened = {layout: self._vocabulary(layout) for layout in {*layouts}}
+        return Vocabularies.of(opened[layouts[0]], opened[layouts[1]], self.description.design)
+
+    def _vocabulary(self, layout: VocabularyLayout) -> "ImportedVocabulary":
+        from latentmt.model.vocabulary_files import ImportedVocabulary, sentencepiece_of
+
+        processor = sentencepiece_of(self.read(layout.file), self._shown / layout.file)
+        shown = self._shown / (layout.numbering or layout.file)
+        numbers = parse_json(self.read(layout.numbering), shown) if layout.numbering else None
+        if layout.numbering and not isinstance(numbers, dict):
+            raise damaged(shown, "It holds no JSON object")
+        rows = [len(processor) - 1] if numbers is None else numbers.values()
+        if not all(type(row) is int and 0 <= row < layout.pieces for row in rows):
+            raise damaged(shown, f"It has pieces beyond the {layout.pieces} that {DESCRIPTION} gives")
+        return ImportedVocabulary(processor, layout, numbers)
+
     def translations(self, piece: int) -> list[int]:
         return self.shortlist.per_piece[piece].tolist()
 
     @lazy
     def shortlist(self) -> Shortlist:
-        return Shortlist.load(self._tensors(SHORTLIST), self.description.pieces)
+        source, target = self.description.source_vocabulary, self.description.target_vocabulary
+        return Shortlist.load(self._tensors(SHORTLIST), source.pieces, target.pieces)
+
+    @property
+    def has_shortlist(self) -> bool:
+        return SHORTLIST in self._files
 
     def ngrams(self) -> Ngrams:
         return Ngrams.load(self._tensors(NGRAMS), self.description.pieces)

@@ -1,7 +1,8 @@
 """How each family of pretrained models is told what to translate: a prefix or language tags."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from latentmt.errors import LatentMTError
@@ -46,27 +47,33 @@ class Abilities:
     tags: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, name: str, config: Any, tokenizer: Any) -> "Abilities":
-        family = FAMILIES[config.model_type]
+    def of(
+        cls, name: str, config: Mapping[str, Any], settings: Mapping[str, Any], vocabulary: Mapping[str, int]
+    ) -> "Abilities":
+        """From a model's `config.json`, its `tokenizer_config.json` and the numbers of its pieces."""
+        family = FAMILIES[config["model_type"]]
         if family == "t5":
-            tasks = (getattr(config, "task_specific_params", None) or {}).items()
-            found = ((_T5_TASK.fullmatch(task), settings) for task, settings in tasks)
+            tasks = (config.get("task_specific_params") or {}).items()
+            found = ((_T5_TASK.fullmatch(task), own) for task, own in tasks)
             return cls(name, family, [[*task.groups(), own.get("prefix", "")] for task, own in found if task])
         if family == "marian":
-            if tokenizer.separate_vocabs:
-                raise LatentMTError(
-                    f"{name} has two vocabularies, which cannot be converted. Choose another model."
-                )
-            tags = [code.strip("><") for code in tokenizer.supported_language_codes]
-            return cls(name, family, [[tokenizer.source_lang or "", tokenizer.target_lang or "", ""]], tags)
+            tags = [piece[2:-2] for piece in vocabulary if piece.startswith(">>") and piece.endswith("<<")]
+            languages = [settings.get(key) or "" for key in ("source_lang", "target_lang")]
+            return cls(name, family, [[*languages, ""]], tags)
         # The tokenizer invents tags that it is missing, beyond the rows that the model has.
-        vocabulary = tokenizer.get_vocab().items()
         tags = sorted(
-            token for token, row in vocabulary if _NLLB_TAG.fullmatch(token) and row < config.vocab_size
+            token
+            for token, row in vocabulary.items()
+            if _NLLB_TAG.fullmatch(token) and row < config["vocab_size"]
         )
         if not tags:
             raise LatentMTError(f"{name} has no NLLB language tags. Choose a T5, Marian or NLLB model.")
         return cls(name, family, tags=tags)
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        """What an imported model's folder keeps, so that it can be given other languages."""
+        return {"imported": self.name, "family": self.family, "abilities": asdict(self)}
 
     def languages(self, source: str | None, target: str | None) -> tuple[str, str]:
         """Fill in a language that was not given, if the model has only one there."""

@@ -13,7 +13,7 @@ SHORTLIST = "shortlist.bin"
 
 class Shortlist(NamedTuple):
     common: NDArray[np.uint16]  # always allowed
-    per_piece: NDArray[np.uint16]  # [pieces, count]: allowed when the row's piece is in the source
+    per_piece: NDArray[np.uint16]  # [source pieces, count]: allowed when the row's piece is in the source
 
     def cut(self, count: int) -> "Shortlist":
         return Shortlist(self.common, self.per_piece[:, :count])
@@ -22,9 +22,10 @@ class Shortlist(NamedTuple):
         write_tensors(folder / SHORTLIST, self._asdict())
 
     @classmethod
-    def load(cls, stored: Weights, pieces: int) -> "Shortlist":
+    def load(cls, stored: Weights, source_pieces: int, pieces: int) -> "Shortlist":
         shortlist = cls(
-            stored.tensor("common", np.uint16, None), stored.tensor("per_piece", np.uint16, pieces, None)
+            stored.tensor("common", np.uint16, None),
+            stored.tensor("per_piece", np.uint16, source_pieces, None),
         )
         if max(part.max() for part in shortlist) >= pieces:
             raise damaged(stored.path, "It names a piece that the vocabulary lacks")

@@ -7,6 +7,7 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import index
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ Tensors = Mapping[str, NDArray[Any]]
 WEIGHT_RANGE = 64
 SCALES = ".scales"  # ends the name of an int8 matrix's scales
 _KINDS = {"F32": "<f4", "F16": "<f2", "I8": "i1", "U16": "<u2", "U32": "<u4"}
+_MOST_HEADER_BYTES = 16 << 20
 
 
 def quantised(matrix: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
@@ -37,16 +39,25 @@ def quantised_network(tensors: Tensors) -> dict[str, NDArray[Any]]:
     return stored
 
 
-def read_tensors(data: bytes, path: Path) -> Tensors:
+def tensor_views(data: bytes | memoryview, kinds: Mapping[str, str] = _KINDS) -> Tensors:
     start = 8 + int.from_bytes(data[:8], "little")
+    if start > _MOST_HEADER_BYTES:
+        raise ValueError("The list of tensors is too long.")
+    return {
+        name: np.frombuffer(
+            data,
+            kinds[entry["dtype"]],
+            math.prod(map(index, entry["shape"])),
+            start + entry["data_offsets"][0],
+        ).reshape(entry["shape"])
+        for name, entry in json.loads(bytes(data[8:start])).items()
+        if name != "__metadata__"
+    }
+
+
+def read_tensors(data: bytes, path: Path) -> Tensors:
     try:
-        return {
-            name: np.frombuffer(
-                data, _KINDS[entry["dtype"]], math.prod(entry["shape"]), start + entry["data_offsets"][0]
-            ).reshape(entry["shape"])
-            for name, entry in json.loads(data[8:start]).items()
-            if name != "__metadata__"
-        }
+        return tensor_views(data)
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         raise damaged(path, "Its list of tensors cannot be read") from None
 

@@ -52,7 +52,11 @@ def examined(name: str, source_language: str | None, target_language: str | None
             raise LatentMTError(f"{name} {found}. A pretrained model must be T5, Marian or NLLB.")
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         tokenizer = _load_tokenizer(name)
-        abilities = Abilities.of(name, config, tokenizer)
+        if getattr(tokenizer, "separate_vocabs", False):
+            raise LatentMTError(
+                f"{name} has two vocabularies, which CTranslate2 cannot convert. Choose another model."
+            )
+        abilities = Abilities.of(name, config.to_dict(), vars(tokenizer), tokenizer.get_vocab())
         prompt = abilities.prompt(*abilities.languages(source_language, target_language))
     return Examined(tokenizer, abilities, prompt, getattr(config, "max_position_embeddings", _T5_MAX_TOKENS))
 

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+import transformers
+
+from latentmt.model.folder import ModelFolder
+from latentmt.model.importers.firefox import import_firefox
+from latentmt.model.importers.marian import import_marian
+from latentmt.model.importers.original import Original
+from latentmt.model.importers.t5 import import_t5
+from tests.model.importers.firefox_models import random_firefox
+from tests.model.importers.hub_models import random_opus, random_t5
+
+pytestmark = pytest.mark.filterwarnings("ignore:Recommended. pip install sacremoses")
+SENTENCE = "the big cat sees a dog, ☃ too."
+
+
+def weights_of(folder):
+    return ModelFolder(folder).int8_weights("teacher").dequantised()
+
+
+def assert_close(found, expected):
+    expected = np.asarray(expected)
+    np.testing.assert_allclose(found, expected, atol=np.abs(expected).max() / 80)
+
+
+@pytest.mark.parametrize("later", [False, True])
+def test_t5s_missing_factors_are_folded_into_its_weights(tmp_path, later):
+    original = random_t5(tmp_path / "t5", later).state_dict()
+    import_t5(Original(str(tmp_path / "t5")), tmp_path / "out", "en", "fr")
+    ours, model = weights_of(tmp_path / "out"), ModelFolder(tmp_path / "out")
+    assert_close(ours["embedding.table"] * 32**0.5, original["shared.weight"])
+    query = original["decoder.block.1.layer.1.EncDecAttention.q.weight"]
+    assert_close(ours["decoder.layers.1.cross_attention.query.weight"] / 16**0.5, query)
+    assert ("output.weight" in ours) == later
+    if later:
+        assert_close(ours["output.weight"], original["lm_head.weight"])
+    pieces = model.vocabularies.encoder_input("a cat")
+    assert model.vocabularies.source.decode(pieces) == "translate English to French: a cat"
+    assert pieces[-1] == 1
+
+
+@pytest.mark.parametrize("kind", ["classic", "tc-big", "two-vocabularies"])
+def test_opus_mt_is_numbered_as_its_own_tokenizer_does(tmp_path, kind):
+    original = random_opus(tmp_path / "opus", kind, [">>deu<<", ">>nld<<"], "gmw").state_dict()
+    import_marian(Original(str(tmp_path / "opus")), tmp_path / "out", None, "nl")
+    vocabularies, ours = ModelFolder(tmp_path / "out").vocabularies, weights_of(tmp_path / "out")
+    tokenizer = transformers.MarianTokenizer.from_pretrained(tmp_path / "opus")
+    assert vocabularies.encoder_input(SENTENCE) == tokenizer(f">>nld<< {SENTENCE}").input_ids
+    written = tokenizer(text_target=SENTENCE).input_ids
+    assert vocabularies.target.decode(written) == SENTENCE.replace("☃", "\ufffd")
+    assert_close(ours["embedding.table"], original["lm_head.weight"])
+    assert_close(ours["output.bias"], original["final_logits_bias"][0])
+    assert ("source_embedding.table" in ours) == (kind == "two-vocabularies")
+
+
+@pytest.mark.parametrize("two", [False, True])
+def test_firefoxs_matrices_are_turned_and_fused(tmp_path, two):
+    original = random_firefox(tmp_path / "files", two_vocabularies=two, gzipped=two)
+    import_firefox(tmp_path / "files", tmp_path / "out", "en", "de")
+    ours, model = weights_of(tmp_path / "out"), ModelFolder(tmp_path / "out")
+    assert_close(ours["encoder.layers.1.feed_forward.up.weight"], original["encoder_l2_ffn_W1"].T)
+    fused = np.vstack([original["decoder_l1_rnn_Wf"].T, original["decoder_l1_rnn_W"].T])
+    assert_close(ours["decoder.layers.0.attention.forget_input.weight"], fused)
+    assert_close(ours["embedding.table"], original["decoder_Wemb" if two else "Wemb"])
+    assert (model.shortlist.per_piece[45, 0] == 45) != two  # it has no list, and may only be copied
+    assert model.shortlist.common.tolist() == [*range(20)]
+    target = model.vocabularies.target
+    assert target.decode(target.encode("Ärger")) == ("Ärger" if two else "\ufffdrger")
