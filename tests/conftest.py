@@ -2,13 +2,21 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
 os.environ["OMP_NUM_THREADS"] = "1"  # the tests' networks are too small to gain from more
 
-import latentmt
-from tests import toy
+# No test may reach the real registry or see the user's models. Commands and pools inherit these settings.
+_EMPTY = TemporaryDirectory(prefix="latentmt-tests-")
+os.environ["LATENTMT_REGISTRY"] = str(Path(_EMPTY.name, "models.json"))
+os.environ["LATENTMT_MODELS"] = str(Path(_EMPTY.name, "models"))
+os.environ.pop("LATENTMT_OFFLINE", None)
+Path(_EMPTY.name, "models.json").write_text('{"models": {}}')
+
+import latentmt  # noqa: E402
+from tests import toy  # noqa: E402
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from latentmt.corpus.glossary import Glossary
 from latentmt.documents.content import ContentTranslator
 from latentmt.documents.language_runs import LanguageRuns, for_language
 from latentmt.errors import require_extra
+from latentmt.offline import offline_if
 from latentmt.translator import Options, Translator, check_hardware, memory_names
 
 Location = str | Path
@@ -132,7 +133,8 @@ def _read_files(options: Options, translator: Translator, encoding: str) -> list
     if names := memory_names(options.get("memory")):
         from latentmt.translator.memory_files import files_of, read_memory
 
-        options["memory"] = read_memory(names, *languages, encoding)
+        with offline_if(translator.offline):
+            options["memory"] = read_memory(names, *languages, encoding)
         read += files_of(names, *languages)
     return read
 

@@ -199,10 +199,7 @@ def written_aside(path: Path, flushed: bool = False) -> Iterator[Path]:
 
     What is `flushed` is on the disk before it has its name, so a power cut leaves the old or the new.
     """
-    stem = os.fsencode(path.name)[:_ASIDE_NAME_BYTES].decode(errors="ignore")
-    _clear_stale(path.parent, stem)
-    aside = path.with_name(f".{stem}.{os.getpid()}.{os.urandom(4).hex()}.partial")
-    try:
+    with scratch_beside(path) as aside:
         yield aside
         if flushed:
             flush(aside)
@@ -210,6 +207,16 @@ def written_aside(path: Path, flushed: bool = False) -> Iterator[Path]:
             _replace_folder(path, aside)
         else:
             aside.replace(path)
+
+
+@contextmanager
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """A free, hidden name. What has it goes after the block or, if the process is killed, the next time."""
+    stem = os.fsencode(path.name)[:_ASIDE_NAME_BYTES].decode(errors="ignore")
+    _clear_stale(path.parent, stem)
+    aside = path.with_name(f".{stem}.{os.getpid()}.{os.urandom(4).hex()}.partial")
+    try:
+        yield aside
     finally:
         _remove(aside)
 

@@ -12,6 +12,7 @@ import uvicorn
 from latentmt.serve.access import Access
 from latentmt.serve.app import create_app
 from latentmt.serve.connections import Connection
+from latentmt.serve.offer import Offer
 from latentmt.serve.service import Service
 
 QUESTION = "Where is the station?"
@@ -35,7 +36,7 @@ def upload(url, name, content, headers=None, **changes):
 
 @asynccontextmanager
 async def in_process(translator):
-    app = create_app(Service([translator]), None, Access())
+    app = create_app(Service(Offer([translator])), None, Access())
     server = uvicorn.Server(uvicorn.Config(app, http=Connection, log_config=None))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         address = listener.getsockname()

@@ -14,6 +14,7 @@ from latentmt.engines.protocol import Candidate
 from latentmt.errors import LatentMTError
 from latentmt.serve import connections
 from latentmt.serve.messages import FileRequest, Upload
+from latentmt.serve.offer import Offer
 from latentmt.serve.service import Service
 from latentmt.translator.backend import Backend
 from tests.serve.clients import QUESTION, in_process, upload
@@ -35,7 +36,7 @@ def docx(body, footer=""):
 
 def translate_file(translator, name, content):
     file = Upload(name, content if isinstance(content, bytes) else content.encode())
-    return Service([translator]).translate_file(FileRequest(file=file, source="en", target="de"))
+    return Service(Offer([translator])).translate_file(FileRequest(file=file, source="en", target="de"))
 
 
 @pytest.mark.parametrize(

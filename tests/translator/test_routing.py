@@ -89,7 +89,7 @@ def test_only_doubtful_sentences_go_to_the_fallback(translator):
     [
         ({"fallback": "./missing"}, "no folder"),
         ({"fallback": "tests/engines/format-2"}, "translates only en to xx"),
-        ({"target_language": "fr"}, "translates only en to de"),
+        ({"model": "starter", "target_language": "fr"}, "translates only en to de"),
         ({"min_confidence": 80}, "from 0 to 1"),
         ({"use": "teacher", "samples": 4}, "no latents"),
         ({"use": "both"}, "student or teacher"),

@@ -14,6 +14,7 @@ from latentmt.errors import LatentMTError
 
 _COMMANDS = {
     "translate": "Translate text, one line out for each line in, or documents.",
+    "models": "List, install or remove the models that --to chooses among.",
     "train": "Train a model on parallel text, or distil one from a teacher.",
     "evaluate": "Score and time a model's systems on a test set.",
     "export": "Write a model to hand on, as a folder or one zip file, with a model card.",

@@ -27,6 +27,10 @@ def add_device(parser: Parser) -> None:
     )
 
 
+def add_offline(parser: Parser) -> None:
+    parser.add_argument("--offline", action="store_true", help="Never download. So does LATENTMT_OFFLINE=1.")
+
+
 def add_encoding(parser: Parser, default: str | None = "utf-8") -> None:
     parser.add_argument(
         "--encoding",
@@ -38,8 +42,14 @@ def add_encoding(parser: Parser, default: str | None = "utf-8") -> None:
 def add_sources_of_translations(parser: Parser) -> None:
     """Keywords of `Translator`."""
     add = parser.add_argument
-    add("--from", dest="source_language", metavar="LANG", help="For a pretrained model of several languages.")
-    add("--to", dest="target_language", metavar="LANG", help="Likewise.")
+    add("--from", dest="source_language", metavar="LANG", help="The text's language. Default: en.")
+    add(
+        "--to",
+        dest="target_language",
+        metavar="LANG",
+        help="With no --model, an installed one is taken, or one is fetched. Default: de from en, else en.",
+    )
+    add_offline(parser)
     add(
         "--use",
         choices=["student", "teacher"],

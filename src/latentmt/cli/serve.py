@@ -6,6 +6,8 @@ from typing import Any
 from latentmt.cli.options import add_sources_of_translations
 from latentmt.cli.parser import Parser
 from latentmt.errors import require_extra
+from latentmt.model.store import at_hand
+from latentmt.serve.offer import MAX_MEGABYTES, Offer
 from latentmt.translator import Translator
 
 
@@ -17,7 +19,14 @@ def add_arguments(parser: Parser) -> None:
         dest="models",
         action="append",
         metavar="MODEL",
-        help="Repeat it for several pairs. Default: the packaged model.",
+        help="Repeat it for several pairs. Default: every installed model, and the packaged one.",
+    )
+    add(
+        "--max-memory",
+        type=_megabytes,
+        default=MAX_MEGABYTES,
+        metavar="MB",
+        help=f"For loaded models. Past it, the least recently used are let go. Default: {MAX_MEGABYTES}.",
     )
     add("--host", default="127.0.0.1", help="Default: 127.0.0.1. 0.0.0.0 opens the server to the network.")
     add("--port", type=_port, default=5000, help="Default: 5000. 0 takes any free port.")
@@ -42,6 +51,7 @@ def add_arguments(parser: Parser) -> None:
 
 def run(
     models: list[str] | None,
+    max_memory: int,
     host: str,
     port: int,
     hosts: list[str] | None,
@@ -52,9 +62,16 @@ def run(
     from latentmt.serve.server import run_server
 
     translators = [Translator(model, **options) for model in models] if models else [Translator(**options)]
-    run_server(
-        translators, host, port, os.environ.get("LATENTMT_API_KEY") or None, hosts or [], origins or []
-    )
+    # A memory or a fallback is for certain languages, and would give another pair's text a wrong one.
+    for_any_pair = {name: options[name] for name in ("cache", "min_confidence")}
+    offer = Offer(translators, {} if models else at_hand(), max_memory, **for_any_pair)
+    run_server(offer, host, port, os.environ.get("LATENTMT_API_KEY") or None, hosts or [], origins or [])
+
+
+def _megabytes(text: str) -> int:
+    if not (text.isdecimal() and int(text)):
+        raise ArgumentTypeError(f"{text!r} is not a number of megabytes, such as 500")
+    return int(text)
 
 
 def _port(text: str) -> int:

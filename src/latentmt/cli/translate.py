@@ -14,7 +14,7 @@ from latentmt.errors import LatentMTError
 from latentmt.translator import Translator
 from latentmt.translator.student_backend import EngineName
 
-_OF_THE_TRANSLATOR = ("threads", "device", "engine", "source_language", "cache")
+_OF_THE_TRANSLATOR = ("threads", "device", "engine", "source_language", "cache", "offline")
 
 
 def add_arguments(parser: Parser) -> None:
@@ -23,7 +23,8 @@ def add_arguments(parser: Parser) -> None:
     add(
         "--model",
         "-m",
-        help="A model or run folder, or a T5, Marian or NLLB model. Default: the packaged one.",
+        help="A model or run folder, or a T5, Marian or NLLB model. starter is the packaged one. "
+        "Default: by --from and --to.",
     )
     add(
         "--input",

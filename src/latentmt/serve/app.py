@@ -35,6 +35,7 @@ from latentmt.serve.messages import (
     TranslatedFile,
     TranslateRequest,
 )
+from latentmt.serve.offer import Unloadable
 from latentmt.serve.service import Service
 from latentmt.version import __version__
 
@@ -83,7 +84,7 @@ def create_app(service: Service, api_key: str | None, access: Access) -> ASGIApp
         started = time.perf_counter()
         cost = service.cost(fields, fields.alternatives)
         if cost < INSTANT_COST and fields.is_plain:
-            service.translator(fields.source, fields.target)  # so that a wrong pair spoils no batch
+            service.pair(fields.source, fields.target)  # so that a wrong pair spoils no batch
             answer = await batcher.run(fields)
         else:
             work = partial(_guarded, service.translate, fields)
@@ -178,6 +179,8 @@ def _guarded(work: Callable[..., T], *arguments: Any) -> T:
         return work(*arguments)
     except _EXPECTED:
         raise
+    except Unloadable:
+        raise HTTPException(500, "The model cannot be loaded. The server's log says why.") from None
     except Exception as error:
         # Not the error's message, which may quote the user's text.
         log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))

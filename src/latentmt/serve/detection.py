@@ -4,6 +4,7 @@ import threading
 from typing import Any
 
 from latentmt.serve.messages import Detection
+from latentmt.serve.offer import published
 from latentmt.text.languages import same_language
 
 _ENOUGH_CHARACTERS = 2000
@@ -33,7 +34,7 @@ class Detector:
         odds.pop(_NO_LANGUAGE, None)
         listed = {language: odds.get(self._labels.get(language), 0) for language in self._languages}
         if (likeliest := max(odds, key=odds.__getitem__)) not in self._labels.values():
-            listed[likeliest] = odds[likeliest]
+            listed[published(likeliest)] = odds[likeliest]
         return [
             Detection(confidence=round(100 * listed[language] / total, 1), language=language)
             for language in sorted(listed, key=listed.__getitem__, reverse=True)

@@ -94,7 +94,7 @@ class Language(Named):
     targets: list[str]
 
 
-class Pair(BaseModel):
+class NamedPair(BaseModel):
     source: Named
     target: Named
 
@@ -108,7 +108,7 @@ class Settings(BaseModel):
     filesTranslation: bool
     fileSizeLimit: int = Field(description="In bytes.")
     supportedFilesFormat: list[str]
-    language: Pair
+    language: NamedPair
 
 
 class Health(BaseModel):

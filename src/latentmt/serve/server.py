@@ -12,14 +12,14 @@ from latentmt.errors import LatentMTError
 from latentmt.serve.access import Access, is_loopback
 from latentmt.serve.app import create_app
 from latentmt.serve.connections import MAX_CONNECTIONS, Connection
+from latentmt.serve.offer import Offer
 from latentmt.serve.service import Service
-from latentmt.translator import Translator
 
 _WARM_UP = "Hello. We have <b>3 dogs</b> in Sacramento."  # also loads all that text handling needs
 
 
 def run_server(
-    translators: list[Translator],
+    offer: Offer,
     host: str,
     port: int,
     api_key: str | None,
@@ -27,8 +27,8 @@ def run_server(
     origins: list[str],
 ) -> None:
     """Serve until SIGTERM or Ctrl-C, and then finish the requests in flight."""
-    service = Service(translators)
-    for translator in translators:  # loads every network, so that a damaged model is found now
+    service = Service(offer)
+    for translator in offer.named.values():  # loads every network, so that a damaged model is found now
         translator.translate(_WARM_UP)
         translator.alternatives(_WARM_UP, 1)
     with _listening(host, port) as listener:

@@ -1,17 +1,18 @@
 """What the protocol's requests mean, apart from HTTP."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from io import BytesIO
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from latentmt.cancellation import checkpoint
 from latentmt.documents.content import MAX_DOCUMENT_BYTES, ContentTranslator
 from latentmt.documents.format_table import EXTENSIONS, FORMATS, format_of, is_known
 from latentmt.documents.rendering import sample_text
 from latentmt.errors import LatentMTError
+from latentmt.model.pairs import Pair, full_name, serves
 from latentmt.serve.detection import Detector
 from latentmt.serve.downloads import Download
 from latentmt.serve.messages import (
@@ -20,17 +21,19 @@ from latentmt.serve.messages import (
     FileRequest,
     Language,
     Named,
-    Pair,
+    NamedPair,
     Sentence,
     Settings,
     Translated,
     TranslateRequest,
 )
-from latentmt.text.languages import closest_labels, language_name, same_language
+from latentmt.serve.offer import Offer, published
+from latentmt.text.languages import same_language
 from latentmt.translator import Translator
 from latentmt.translator.results import Tally, Translation
 from latentmt.translator.routing import weakest
 
+T = TypeVar("T")
 MAX_CHARACTERS = 200_000
 MAX_CHARACTERS_WITH_ALTERNATIVES = 5_000
 _CHARACTERS_PER_TEXT = 10  # what even the shortest text costs
@@ -47,25 +50,19 @@ class _Result(NamedTuple):
 
 
 class Service:
-    def __init__(self, translators: list[Translator]) -> None:
-        self._pairs: dict[str, dict[str, Translator]] = {}
-        for translator in translators:
-            source, target = translator.source_language.lower(), translator.target_language.lower()
-            if self._pairs.setdefault(source, {}).setdefault(target, translator) is not translator:
-                raise LatentMTError(f"Two models translate {source} to {target}. Give one for each pair.")
-        self._detector = Detector(list(self._pairs))
-        self.translator = lru_cache(self._translator)
+    def __init__(self, offer: Offer) -> None:
+        self._offer = offer
+        self._detector = Detector(sorted(source for source, targets in offer.targets.items() if targets))
+        self.pair = lru_cache(1024)(offer.pair)
 
     def languages(self) -> list[Language]:
-        codes = sorted({*self._pairs, *(target for targets in self._pairs.values() for target in targets)})
         return [
-            Language(code=code, name=language_name(code), targets=sorted(self._pairs.get(code, ())))
-            for code in codes
+            Language(code=code, name=full_name(code), targets=targets)
+            for code, targets in sorted(self._offer.targets.items())
         ]
 
     def settings(self, needs_key: bool) -> Settings:
-        source, targets = next(iter(self._pairs.items()))
-        first, second = (Named(code=code, name=language_name(code)) for code in (source, next(iter(targets))))
+        first, second = (Named(code=code, name=full_name(code)) for code in next(iter(self._offer.named)))
         return Settings(
             charLimit=MAX_CHARACTERS,
             frontendTimeout=_TYPING_PAUSE_MS,
@@ -75,7 +72,7 @@ class Service:
             filesTranslation=True,
             fileSizeLimit=MAX_DOCUMENT_BYTES,
             supportedFilesFormat=list(EXTENSIONS),
-            language=Pair(source=first, target=second),
+            language=NamedPair(source=first, target=second),
         )
 
     def cost(self, request: DetectRequest, alternatives: int = 0) -> int:
@@ -95,11 +92,11 @@ class Service:
     def translate_together(self, requests: list[TranslateRequest]) -> list[Translated]:
         """Short requests for plain text, with a source named and no alternatives."""
         jobs = [
-            (self.translator(request.source, request.target), text)
+            (self.pair(request.source, request.target), text)
             for request in requests
             for text in request.texts
         ]
-        results = iter(_plain(jobs))
+        results = iter(self._by_pair(_plain, jobs))
         return [_answer(request, [next(results) for _ in request.texts]) for request in requests]
 
     def translate(self, request: TranslateRequest) -> Translated:
@@ -108,18 +105,16 @@ class Service:
         sources = [self._source(ranked, request.target) for ranked in rankings] or [request.source] * len(
             texts
         )
-        jobs = [
-            (self.translator(one, request.target), text) for one, text in zip(sources, texts, strict=True)
-        ]
-        results = [_html(*job) for job in jobs] if request.format == "html" else _plain(jobs)
+        jobs = [(self.pair(one, request.target), text) for one, text in zip(sources, texts, strict=True)]
+        is_html = request.format == "html"
+        results = self._by_pair(_html if is_html else _plain, jobs)
         answer = _answer(request, results)
         if count := request.alternatives:
-            others = []
-            for (translator, text), (best, *_) in zip(jobs, results, strict=True):
-                found = (
-                    translator.alternatives(text, count) if translator and request.format == "text" else []
-                )
-                others.append([other for other in found if other != best.translation][:count])
+            found = [[] for _ in jobs] if is_html else self._by_pair(partial(_alternatives, count), jobs)
+            others = [
+                [other for other in own if other != result.whole.translation][:count]
+                for own, result in zip(found, results, strict=True)
+            ]
             answer.alternatives = request.shaped(others)
         if rankings:
             answer.detectedLanguage = request.shaped([ranked[0] for ranked in rankings])
@@ -134,13 +129,27 @@ class Service:
             text = sample_text(content, kind, _FILE, request.target)
             source = self._source(self._detector.rank(text), request.target)
         tally = Tally()
-        if translator := self.translator(source, request.target):
+        if pair := self.pair(source, request.target):
+            translator = self._offer.translator(pair)
             output, tally = BytesIO(), Tally(_least_confidence(translator))
             ContentTranslator(translator, tally=tally).run(
                 BytesIO(content), output, kind, _FILE, keeps_line_ends=True
             )
             content = output.getvalue()
-        return Download(f"{path.stem}.{request.target}{path.suffix}", content), tally
+        return Download(f"{path.stem}.{published(request.target)}{path.suffix}", content), tally
+
+    def _by_pair(
+        self, work: Callable[[Translator | None, list[str]], list[T]], jobs: list[tuple[Pair | None, str]]
+    ) -> list[T]:
+        """Each pair gets all its texts together, which is faster, and needs its models only meanwhile."""
+        texts: dict[Pair | None, list[str]] = defaultdict(list)
+        for pair, text in jobs:
+            texts[pair].append(text)
+        results = {
+            pair: iter(work(self._offer.translator(pair) if pair else None, own))
+            for pair, own in texts.items()
+        }
+        return [next(results[pair]) for pair, _ in jobs]
 
     def _ranked(self, texts: list[str]) -> list[list[Detection]]:
         rankings = []
@@ -152,44 +161,32 @@ class Service:
     def _source(self, ranked: list[Detection], target: str) -> str:
         """The likeliest language that leads to the target. Its translator leaves other languages alone."""
         languages = [found.language for found in ranked]
-        if same_language(languages[0], target):
-            return languages[0]
-        usable = (one for one in languages if closest_labels(self._pairs.get(one, ()), target))
+        if same_language(languages[0], published(target)):
+            return next((one for one in languages if serves(one, target)), languages[0])
+        offered = self._offer.targets
+        usable = (one for one in languages if any(serves(own, target) for own in offered.get(one, ())))
         return next(usable, languages[0])
-
-    def _translator(self, source: str, target: str) -> Translator | None:
-        """None where the text is in the wanted language already."""
-        for loaded in closest_labels(self._pairs, source):
-            for match in closest_labels(self._pairs[loaded], target):
-                return self._pairs[loaded][match]
-        if same_language(source, target) and closest_labels([one.code for one in self.languages()], target):
-            return None
-        pairs = ", ".join(
-            f"{source} to {target}" for source, targets in self._pairs.items() for target in targets
-        )
-        raise LatentMTError(f"{source} to {target} is not supported. This server translates {pairs}.")
 
 
 def _least_confidence(translator: Translator) -> float:
     return translator.least_confidence or DOUBTFUL_UNDER
 
 
-def _plain(jobs: list[tuple[Translator | None, str]]) -> list[_Result]:
-    """Each translator gets all its texts together, which is faster than one by one."""
-    texts: dict[Translator | None, list[str]] = defaultdict(list)
-    for translator, text in jobs:
-        texts[translator].append(text)
-    results = {one: iter(_translated(one, own) if one else map(_kept, own)) for one, own in texts.items()}
-    return [next(results[translator]) for translator, _ in jobs]
-
-
-def _translated(translator: Translator, texts: list[str]) -> list[_Result]:
+def _plain(translator: Translator | None, texts: list[str]) -> list[_Result]:
+    if translator is None:
+        return [*map(_kept, texts)]
     return [_Result(*one, _least_confidence(translator)) for one in translator.translate_sourced(texts)]
 
 
-def _html(translator: Translator | None, text: str) -> _Result:
-    if translator is None:
-        return _kept(text)
+def _alternatives(count: int, translator: Translator | None, texts: list[str]) -> list[list[str]]:
+    return [translator.alternatives(text, count) if translator else [] for text in texts]
+
+
+def _html(translator: Translator | None, texts: list[str]) -> list[_Result]:
+    return [_page(translator, text) if translator else _kept(text) for text in texts]
+
+
+def _page(translator: Translator, text: str) -> _Result:
     content_translator = ContentTranslator(translator, encoding="utf-8")
     page = content_translator.document(text.encode(), FORMATS["html"], "The HTML").decode()
     return _Result(

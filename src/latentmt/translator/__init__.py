@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn, Unpack, overload
 
 from latentmt.corpus.glossary import Glossary
 from latentmt.errors import LatentMTError
+from latentmt.model.pairs import is_code
+from latentmt.offline import offline_if
 from latentmt.text.passage import Passage
 from latentmt.translator import results
 from latentmt.translator.backend import Backend
@@ -18,7 +20,7 @@ from latentmt.translator.cache import Cache
 from latentmt.translator.inputs import by_text, checked_texts, passage_groups
 from latentmt.translator.opening import open_model
 from latentmt.translator.results import Restored, Translation
-from latentmt.translator.route import Model, ModelOptions, Route
+from latentmt.translator.route import Location, Model, ModelOptions, Route
 from latentmt.translator.routing import Request, finish, translated
 from latentmt.translator.student_backend import EngineName
 
@@ -39,7 +41,10 @@ class Options(ModelOptions, total=False):
 
 
 class Translator:
-    """Translates with a model folder, a run folder or a pretrained model; by default, the packaged one.
+    """Translates with a model folder, a run folder or a pretrained model.
+
+    With no `model`, it takes the installed one for its languages, else the packaged one, else it fetches one,
+    unless it is `offline`. Two languages with no model of their own go through English.
 
     `options` hold for every call that does not give them itself. A translator can be shared between threads,
     used after a fork, and pickled for another process.
@@ -47,7 +52,7 @@ class Translator:
 
     def __init__(
         self,
-        model: str | Path | None = None,
+        model: Location | Model | None = None,
         *,
         threads: int = 1,
         device: str = "cpu",
@@ -55,18 +60,25 @@ class Translator:
         source_language: str | None = None,
         target_language: str | None = None,
         cache: int = CACHED_SENTENCES,
+        offline: bool = False,
         **options: Unpack[Options],
     ) -> None:
         check_hardware(threads, device)
         if cache < 0:
             raise LatentMTError(f"cache must be 0 or more, not {cache}.")
-        self._model = open_model(model, (source_language, target_language), engine, threads, device)
-        self.source_language, self.target_language = self._model.languages
+        if model is None or isinstance(model, str | PathLike | tuple):
+            with offline_if(offline):
+                model = open_model(model, (source_language, target_language), engine, threads, device)
+        self._model, self.offline = model, offline
+        self.source_language, self.target_language = model.languages
+        if target_language and is_code(target_language) and not target_language.isalpha():
+            self.target_language = target_language  # pt-BR names the output, though the model knows only pt
         self._settings: dict[str, Any] = {
             "threads": threads,
             "device": device,
             "engine": engine,
             "cache": cache,
+            "offline": offline,
         }
         self._cache = Cache(cache) if cache else None
         self._fallbacks: dict[str | Path, Model] = {}
@@ -132,6 +144,11 @@ class Translator:
         return [other for other, _ in self.translate_detailed(text, **wider).alternatives]
 
     @property
+    def model(self) -> Model:
+        """Another translator can be given it, and loads nothing again."""
+        return self._model
+
+    @property
     def least_confidence(self) -> float:
         """What a translation must reach, or be doubtful. With a fallback, none is."""
         return 0.0 if self.request.fallback else self.request.min_confidence
@@ -193,7 +210,8 @@ class Translator:
             return self._model.route({"use": "teacher"})
         if location not in self._fallbacks:
             hardware = self._settings["threads"], self._settings["device"]
-            self._fallbacks[location] = open_model(location, self._model.languages, None, *hardware)
+            with offline_if(self.offline):
+                self._fallbacks[location] = open_model(location, self._model.languages, None, *hardware)
         return self._fallbacks[location].route({})
 
     def _memory(self, given: "str | Path | Sequence[str | Path] | Memory") -> "Memory | None":
@@ -202,7 +220,8 @@ class Translator:
         if (names := memory_names(given)) and names not in self._memories:
             from latentmt.translator.memory_files import read_memory
 
-            self._memories[names] = read_memory(names, *self._model.languages)
+            with offline_if(self.offline):
+                self._memories[names] = read_memory(names, *self._model.languages)
         return self._memories.get(names)
 
 
@@ -235,7 +254,7 @@ class _Unopened(Translator):
         raise self._error
 
 
-def _unpickled(location: str | Path, fingerprint: object, keywords: bytes) -> Translator:
+def _unpickled(location: Location, fingerprint: object, keywords: bytes) -> Translator:
     try:
         return _reopened(location, fingerprint, keywords)
     except Exception as error:
@@ -243,7 +262,7 @@ def _unpickled(location: str | Path, fingerprint: object, keywords: bytes) -> Tr
 
 
 @lru_cache(maxsize=4)  # a pool of processes sends the translator along with every task
-def _reopened(location: str | Path, fingerprint: object, keywords: bytes) -> Translator:
+def _reopened(location: Location, fingerprint: object, keywords: bytes) -> Translator:
     return Translator(location, **pickle.loads(keywords))
 
 

@@ -1,26 +1,36 @@
-"""Opening a model of either kind: ours, or a pretrained one."""
+"""Opening a model of any kind: ours, a pretrained one, or two that meet in English."""
 
 import re
 from pathlib import Path
 
 from latentmt.errors import LatentMTError
+from latentmt.model.choosing import choose_models
 from latentmt.model.folder import ModelFolder, is_archive
-from latentmt.text.languages import same_language
+from latentmt.model.pairs import PIVOT, Pair, serves
 from latentmt.translator.own_model import OwnModel
-from latentmt.translator.route import Model
+from latentmt.translator.route import Location, Model
 from latentmt.translator.student_backend import EngineName
 
 _HUB_ID = r"[A-Za-z0-9][\w.-]*/[\w.-]+"
 
 
 def open_model(
-    location: str | Path | None,
+    location: Location | None,
     languages: tuple[str | None, str | None],
     engine: EngineName | None,
     threads: int,
     device: str,
 ) -> Model:
-    if location is not None and (_is_hub_id(location) or (Path(location) / "config.json").is_file()):
+    """With no location, the models for those languages are chosen, and fetched if need be."""
+    if location is None:
+        chosen = choose_models(Pair.wanted(*languages))
+        location = chosen[0] if len(chosen) == 1 else (chosen[0], chosen[1])
+    if isinstance(location, tuple):
+        from latentmt.translator.pivot import Pivot
+
+        legs = zip(location, [(languages[0], PIVOT), (PIVOT, languages[1])], strict=True)
+        return Pivot(*(open_model(*leg, engine, threads, device) for leg in legs))
+    if _is_hub_id(location) or (Path(location) / "config.json").is_file():
         from latentmt.translator.pretrained import Pretrained
 
         if engine:
@@ -28,12 +38,12 @@ def open_model(
         return Pretrained(str(location), *languages, threads, device)
     model = OwnModel(ModelFolder(location), engine, threads, device)
     if not all(
-        not wanted or same_language(wanted, own)
-        for wanted, own in zip(languages, model.languages, strict=True)
+        not wanted or serves(own, wanted) for wanted, own in zip(languages, model.languages, strict=True)
     ):
         source, target = model.languages
         raise LatentMTError(
-            f"{location or 'The packaged model'} translates only {source} to {target}. Choose another model."
+            f"{location} translates only {source} to {target}. "
+            "Name another model, or none: --from and --to then choose one."
         )
     return model
 

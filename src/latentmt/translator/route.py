@@ -12,6 +12,8 @@ from latentmt.text.pipeline import TextPipeline
 from latentmt.translator.backend import Backend
 from latentmt.translator.student_backend import InferenceOptions
 
+Location = str | Path | tuple["Location", "Location"]  # of one model, or of two that meet in English
+
 
 class ModelOptions(InferenceOptions, total=False):
     use: Literal["student", "teacher"] | None
@@ -28,8 +30,11 @@ class Route(NamedTuple):
 
 class Model(Protocol):
     languages: tuple[str, str]
-    location: str | Path  # opens it again, from any folder
     fingerprint: object  # changes with its files
+
+    @property
+    def location(self) -> Location:
+        """Opens it again, from any folder."""
 
     def route(self, options: ModelOptions) -> Route: ...
 

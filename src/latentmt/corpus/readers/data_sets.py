@@ -9,6 +9,7 @@ from typing import Any
 from latentmt.errors import LatentMTError, require_extra
 from latentmt.formats.headers import find_column
 from latentmt.formats.reading import Pair, Request, file_lines, opened
+from latentmt.offline import refuse_if_offline
 
 HUB_PREFIX = "hf:"
 _SEPARATOR = r"(?<!^[A-Za-z]):|:(?![\\/])"  # any colon but a Windows drive's
@@ -49,6 +50,7 @@ def read_parquet(path: Path, request: Request) -> Iterator[Pair]:
 
 def read_hub_data_set(data: str, request: Request) -> Iterator[Pair]:
     """Stream `hf:NAME[:CONFIG][:SPLIT]`."""
+    refuse_if_offline(f"{data} is streamed from the hub", "Name a file instead")
     require_extra("hub", "Reading a Hugging Face data set", "datasets")
     import datasets
 

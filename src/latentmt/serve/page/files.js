@@ -1,7 +1,8 @@
 // Translating files, one after another. Each has a row, which holds its result.
 
 import { element } from "./elements.js";
-import { Unavailable, checkKey, languages, patiently, request } from "./server.js";
+import { languages } from "./languages.js";
+import { Unavailable, checkKey, patiently, request } from "./server.js";
 
 const rows = element("files");
 let queue = Promise.resolve();

@@ -3,19 +3,16 @@
 import { showError } from "./alert.js";
 import { element } from "./elements.js";
 import { clearFailures, translateFiles } from "./files.js";
+import { offerLanguages } from "./languages.js";
 import { patiently, request } from "./server.js";
 import { translateText } from "./text.js";
 
-const [pair, key, source, file] = ["pair", "key", "source", "file"].map(element);
+const [key, source, file] = ["key", "source", "file"].map(element);
 
 async function connect() {
   const languages = (await request("languages")).answer;
   const settings = (await request("frontend/settings")).answer;
-  const names = new Map(languages.map(({ code, name }) => [code, name]));
-  for (const { code, name, targets } of languages) {
-    pair.append(...targets.map((target) => new Option(`${name} → ${names.get(target)}`, `${code} ${target}`)));
-  }
-  pair.value = `${settings.language.source.code} ${settings.language.target.code}`;
+  offerLanguages(languages, settings.language, update);
   file.accept = settings.supportedFilesFormat.join(",");
   element("formats").textContent = `Or drop files here: ${settings.supportedFilesFormat.join(" ")}`;
   element("choose").disabled = false;
@@ -41,7 +38,7 @@ function take([...files]) {
   withSettings((settings) => translateFiles(files, settings));
 }
 
-for (const control of [pair, key, source]) control.addEventListener("input", update);
+for (const control of [key, source]) control.addEventListener("input", update);
 source.addEventListener("input", clearFailures);
 key.addEventListener("input", () => localStorage.setItem("api_key", key.value));
 element("choose").onclick = () => file.click();

@@ -2,6 +2,7 @@
 
 import { withDifferences } from "./differences.js";
 import { created, element, pause } from "./elements.js";
+import { languages } from "./languages.js";
 import { patiently, translate } from "./server.js";
 
 const ALTERNATIVES = 3;
@@ -38,7 +39,7 @@ export function appendSentences(answer) {
 
 function nodeOf({ source, translation: first, confidence, doubtful }) {
   occurrences.set(source, (occurrences.get(source) ?? 0) + 1);
-  const identity = `${element("pair").value} ${occurrences.get(source)} ${source}`;
+  const identity = `${Object.values(languages())} ${occurrences.get(source)} ${source}`;
   const node = created(doubtful ? "mark" : "span", {
     className: "sentence",
     role: "button",

@@ -2,13 +2,14 @@
 
 import { showError } from "./alert.js";
 import { element, pause } from "./elements.js";
+import { languages } from "./languages.js";
 
 const RETRY_MS = 2000;
 const PATIENCE_MS = 2000; // a request may rightly take minutes, so after this the server's health is asked
 const HEALTH_MS = 4000;
 const SILENT = "The server does not answer. Trying again…";
 
-const [pair, key] = ["pair", "key"].map(element);
+const key = element("key");
 let pending = 0;
 let isWatching = false;
 
@@ -80,11 +81,6 @@ export async function patiently(attempt, signal, onDelay = () => {}) {
   } finally {
     showError(place);
   }
-}
-
-export function languages() {
-  const [source, target] = pair.value.split(" ");
-  return { source, target };
 }
 
 export async function translate(fields, signal) {

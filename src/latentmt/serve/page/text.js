@@ -2,8 +2,9 @@
 
 import { showError } from "./alert.js";
 import { element, pause } from "./elements.js";
+import { languages } from "./languages.js";
 import { appendSentences, clearSentences, forgetChoices, offerAlternatives, withdrawAlternatives } from "./sentences.js";
-import { checkKey, languages, patiently, translate } from "./server.js";
+import { checkKey, patiently, translate } from "./server.js";
 
 const PART_CHARACTERS = 4000; // a long text is sent in parts, which shows how far it has come
 const BUSY_AFTER_MS = 150; // or the sign of work would flicker at each key

@@ -1,0 +1,59 @@
+"""The models that are installed: a folder for each pair, among the user's data."""
+
+import os
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from latentmt.errors import LatentMTError
+from latentmt.files import scratch_beside
+from latentmt.model.file_names import DESCRIPTION
+from latentmt.model.folder import PACKAGED_MODEL
+from latentmt.model.pairs import Pair
+
+PACKAGED_PAIR = Pair("en", "de")
+RECEIPT = "registry.json"  # in an installed model's folder: what the registry said of it
+
+
+def store_folder() -> Path:
+    if named := os.environ.get("LATENTMT_MODELS"):
+        return Path(named).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("latentmt", appauthor=False) / "models"
+
+
+def installed() -> dict[Pair, Path]:
+    try:
+        folders = sorted(store_folder().iterdir())
+    except (OSError, RuntimeError):  # a service's user may have no home, and still has the packaged model
+        return {}
+    return {pair: one for one in folders if (pair := Pair.named(one.name)) and (one / DESCRIPTION).is_file()}
+
+
+def at_hand() -> dict[Pair, Path]:
+    """What translates without a download. An installed model wins over the packaged one."""
+    return {PACKAGED_PAIR: PACKAGED_MODEL} | installed()
+
+
+def size_of(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.iterdir())
+
+
+def removable(pair: Pair) -> Path:
+    models = installed()
+    if found := pair.closest(models):
+        return models[found]
+    if pair == PACKAGED_PAIR:
+        raise LatentMTError(f"{pair} has only the packaged model, which is a part of latentmt and stays.")
+    raise LatentMTError(f"{pair} is not installed. `latentmt models list` shows what is.")
+
+
+def remove(folder: Path) -> None:
+    """It loses its name first, so that no process meets half a model."""
+    with scratch() as aside:
+        folder.rename(aside)
+
+
+def scratch() -> AbstractContextManager[Path]:
+    """All work in the store goes by one name, so that any of it clears up after a process that was killed."""
+    return scratch_beside(store_folder() / "model")
