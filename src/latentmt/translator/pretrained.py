@@ -16,7 +16,6 @@ from latentmt.text.languages import base_code
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.rewording import as_if_asked, is_unrelated, rewordings
-from latentmt.text.stand_ins import with_stand_ins, with_symbols
 from latentmt.translator.backend import Backend
 from latentmt.translator.route import ModelOptions, Route, autoregressive_beam
 
@@ -55,7 +54,7 @@ class Pretrained:
 
     def _translate(self, beam: int, batch: list[str]) -> Found:
         sentences = list(map(self._characters.decode, batch))
-        found = self._model.search(list(map(with_stand_ins, sentences)), beam)
+        found = self._model.search(sentences, beam)
         return [
             [_candidate(sentence, *one) for one in own]
             for sentence, own in zip(sentences, found, strict=True)
@@ -64,9 +63,9 @@ class Pretrained:
     def _translate_reworded(self, beam: int, batch: list[str]) -> Found:
         found = []
         for sentence in map(self._characters.decode, batch):
-            asked = rewordings(shown := with_stand_ins(sentence))
+            asked = rewordings(sentence)
             candidates = [
-                _candidate(sentence, as_if_asked(text, reworded, shown), score)
+                _candidate(sentence, as_if_asked(text, reworded, sentence), score)
                 for reworded, own in zip(asked, self._model.search(asked, beam), strict=True)
                 for text, score in own
             ]
@@ -76,5 +75,4 @@ class Pretrained:
 
 def _candidate(sentence: str, text: str, score: float) -> Candidate:
     """Empty if it is unrelated, so that it fails the text layer's checks."""
-    kept = "" if is_unrelated(sentence, text, score) else with_symbols(text, sentence)
-    return Candidate(kept, score)
+    return Candidate("" if is_unrelated(sentence, text, score) else text, score)

@@ -3,8 +3,6 @@ import re
 import pytest
 
 from latentmt import Translator
-from latentmt.text.stand_ins import with_stand_ins, with_symbols
-from latentmt.text.symbols import Kind, symbol
 from tests.decoding.everyday import PAIRS
 
 
@@ -32,13 +30,3 @@ def test_tags_change_no_word(translator):
 )
 def test_tags_follow_their_words(translator, text, pattern):
     assert re.search(pattern, translator.translate(text))
-
-
-def test_a_pretrained_model_is_shown_text_that_it_can_copy():
-    one, thing, time, mark = (symbol(kind, 0) for kind in (Kind.ONE, Kind.THING, Kind.TIME, Kind.MARK))
-    opens, closes = ([symbol(kind, at) for at in range(2)] for kind in (Kind.OPEN, Kind.CLOSE))
-    sentence = f"Ask{thing}now {mark} at {time}, {opens[0]}{one} {opens[1]}dog{closes[1]}{closes[0]}."
-    assert with_stand_ins(sentence) == "Ask X2 now at 7:35, [1 [dog]]."
-    assert with_symbols("Frag X2 um 7.35 Uhr 12, [1 [Hund]].", sentence) == (
-        f"Frag {thing} um {time} Uhr 12, {opens[0]}{one} {opens[1]}Hund{closes[1]}{closes[0]}."
-    )

@@ -41,6 +41,8 @@ ENGLISH = Rules(
         r"\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twel|thir|fif|twent|fort|hundred"
         r"|thousand|[mb]illion|dozen|first|second|half|quarter|noon|midnight|decade|centur|(?-i:[IVX]{2,}\b))"
     ),
+    numerals=("one|first|an?", "two|second"),
+    unit_words=(("%", "per ?cent"), ("$", "dollar"), ("€", "euro"), ("£", "pound")),
     currencies=(
         *[(word, "$") for word in ("dollar", "dollars", "buck", "bucks")],
         *[(word, "€") for word in ("euro", "euros")],

@@ -21,6 +21,8 @@ GERMAN = Rules(
         "null|eins|zwei|drei|vier|fünf|sechs|sieb|acht|neun|zehn|elf|zwölf|zwanzig|hundert|tausend|milli"
         "|dutzend|erste|dritt|halb"
     ),
+    numerals=("ein(?:s|e[mnrs]?)?|erste[mnrs]?", "zwei(?:te[mnrs]?)?"),
+    unit_words=(("%", "prozent"), ("$", "dollar"), ("€", "euro"), ("£", "pfund")),
     currencies=(
         ("dollar", "$"),
         ("euro", "€"),

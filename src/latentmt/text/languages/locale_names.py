@@ -1,5 +1,6 @@
 """What Babel's data tells of a language's places, months, days and letters."""
 
+import re
 from collections import Counter
 from functools import cache
 
@@ -7,6 +8,7 @@ from latentmt.text.languages.codes import folded, locale_of
 
 # The other zones are islands, which go by half their names: "Easter", "Christmas".
 _CONTINENTS = ("Africa", "America", "Asia", "Europe")
+_WORD = r"[^\s0'.]+"
 
 
 @cache
@@ -48,3 +50,14 @@ def places(source_language: str, target_language: str) -> dict[str, str]:
         for name, theirs in pairs
         if name.isalpha() and theirs.isalpha() and folded(name) != folded(theirs)
     }
+
+
+@cache
+def scale_words(language: str) -> tuple[str, ...]:
+    """How its words for thousands, millions and so on begin."""
+    locale = locale_of(language)
+    forms = locale.compact_decimal_formats if locale else {}
+    tables = (table for width in forms.values() for table in width.values())
+    words = {word for table in tables for one in table.values() for word in re.findall(_WORD, one.pattern)}
+    # Not the K and M of short forms, with which any word may begin.
+    return tuple({word[:5].lower() for word in words if len(word) > 2 or word.lower() == word.upper()})

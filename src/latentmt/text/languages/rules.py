@@ -29,6 +29,9 @@ class Rules(NamedTuple):
 
     # Writing
     quotation_marks: str = "“”‘’"  # the marks that open and close a quotation, then one within it
+    spaces_guillemets: bool = False
+    colon: str = ":"  # as it is written after a label
+    is_latin: bool = True  # between scripts, a name is transliterated and not copied
     is_unspaced: bool = False  # no space stands between its words or sentences
     capitalises_nouns: bool = False
     lower_in_titles: frozenset[str] = frozenset()  # keep their small letter in Title Case
@@ -36,6 +39,9 @@ class Rules(NamedTuple):
     function_words: frozenset[str] = frozenset()  # never names, and never left in a translation
     strays: frozenset[str] = frozenset()  # other languages' words, which quotations bring into its corpora
     path_words: frozenset[str] = frozenset()  # beside one of these, a/b is a path and no choice of words
+    doubled_words: str = ""  # may stand twice in a row: "nous nous"
+    short_words: str = ""  # look like a unit or like code, and are words
+    prefixes: str = ""  # are written onto the next word, and so onto a span
 
     # Names
     titles: frozenset[str] = word_set("Mr Mrs Ms Dr Prof")  # a name follows these
@@ -49,6 +55,9 @@ class Rules(NamedTuple):
     about_versions: str = ""  # and so it is in a sentence that has one of these
     measures: str = ""  # before these it is an amount
     number_words: str = ""  # a translation may have digits for these
+    numerals: tuple[str, ...] = ()  # the words for 1 and 2, whose plural forms few other numbers share
+    number_endings: str = ""  # are written onto a figure, as an ordinal's are
+    unit_words: tuple[tuple[str, str], ...] = ()  # a sign, and the words that a translation may have for it
     currencies: tuple[tuple[str, str], ...] = ()  # a word in lower case, and its currency's sign or code
     calendar: frozenset[str] = frozenset()  # how months and days begin: other text need not load Babel
     day_of_month: str = r"\.?"  # what follows its digits
@@ -64,5 +73,6 @@ class Rules(NamedTuple):
     subjects: frozenset[str] = frozenset()  # after these, such an ending is a verb's
     lost_endings: str = "[aeioаеияоь]"  # what a word may lose when it is inflected
     endings: str = r"\w{0,3}"  # and what it may then gain
+    beginnings: str = ""  # what it may gain in front
     writes_compounds: bool = False
     declension: Declension | None = None

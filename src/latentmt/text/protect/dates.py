@@ -1,7 +1,7 @@
 """Dates, the names of months and days, and the patterns by which programs write them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date
 from typing import NamedTuple
 
@@ -31,7 +31,9 @@ def _in_capitals_too(names: str) -> str:
 
 
 class Dates:
-    def __init__(self, source_language: str, target_language: str) -> None:
+    def __init__(self, source_language: str, target_language: str, is_watched: bool = True) -> None:
+        """A model that sees a date's own figures need not be watched: it inflects them as Babel cannot."""
+        self._is_watched = is_watched
         self._languages, self._rules = (source_language, target_language), rules_of(source_language)
         self._may_have_name = re.compile(_in_capitals_too("|".join(self._rules.calendar)) or "(?!)")
 
@@ -90,8 +92,11 @@ class Dates:
             wanted = re.escape(self._written(meant.replace(day=28), "wide", False)).replace(
                 "28", SYMBOL.pattern
             )
-            span.shown = Shown(seen.text, re.compile(wanted, re.IGNORECASE).findall, seen.spans)
+            span.shown = Shown(seen.text, self._finder(wanted), seen.spans)
             yield span
+
+    def _finder(self, pattern: str) -> Callable[[str], list[str]]:
+        return re.compile(pattern if self._is_watched else "^", re.IGNORECASE).findall
 
     def _written(self, day: date, width: str, has_year: bool) -> str:
         from babel.dates import format_date, match_skeleton
@@ -122,7 +127,7 @@ class Dates:
             elif are_short and self._is_in_date(line, run):
                 wide = names[0]._replace(width="wide")
                 span = rewritten(line, *run.span(), self._named(wide, 1), mask=TERM)
-                span.shown = Shown(self._named(wide, 0), re.compile(re.escape(span.text), re.I).findall)
+                span.shown = Shown(self._named(wide, 0), self._finder(re.escape(span.text)))
                 yield span
 
     def _is_in_date(self, line: str, name: re.Match[str]) -> bool:

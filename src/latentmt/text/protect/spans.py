@@ -53,10 +53,19 @@ class Span:
     is_term: bool = False  # from the glossary
     is_plural: bool = False
     shown: Shown | None = None
+    amount: str = ""  # as it was typed, if it has the target language's separators
 
     @property
     def text(self) -> str:
         return "".join([part for part in self.parts if isinstance(part, str)])
+
+    @property
+    def typed(self) -> str:
+        return (
+            self.amount
+            or "".join([one if isinstance(one, str) else one.typed for one in self.members])
+            or self.text
+        )
 
 
 Item = str | Span

@@ -68,7 +68,7 @@ def _forms(term: str, language: str) -> re.Pattern[str]:
     pattern = " ".join(re.escape(stem) + rules.endings for stem in stems)
     if rules.writes_compounds and len(term) >= _STEM_LETTERS:
         return re.compile(rf"{pattern}\b|\b{re.escape(folded(term))}(?=\w{{3}})")
-    return re.compile(rf"(?<!\w){pattern}(?!\w)")
+    return re.compile(rf"(?<!\w){rules.beginnings}{pattern}(?!\w)")
 
 
 class Met(NamedTuple):

@@ -52,7 +52,11 @@ class NumberLocaliser:
             is_likely = is_listed or is_about_versions or not has_words
             was_label = self._is_label(item, before[-_NEAR:], after[:_NEAR], at < 2, is_likely)
             parts = self._rewritten_parts(item, was_label)
-            yield item if parts == item.parts else replace(item, parts=parts, is_rewritten=True)
+            yield (
+                item
+                if parts == item.parts
+                else replace(item, parts=parts, is_rewritten=True, amount=item.typed)
+            )
 
     def _is_label(self, span: Span, before: str, after: str, starts: bool, is_likely: bool) -> bool:
         """Whether a bare 3.11 is a version or a section here. It `starts` if no other span precedes."""

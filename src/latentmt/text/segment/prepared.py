@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Protocol
 
+from latentmt.text.characters import Characters
 from latentmt.text.passage import Part, Verbatim
 from latentmt.text.restore.checks import LOST_LETTER, NO_TRANSLATION, Checks, Fault, Flaw
 from latentmt.text.restore.repeats import repeats_a_word, without_an_echo, words_of
@@ -15,11 +16,13 @@ if TYPE_CHECKING:
     from latentmt.text.protect.spans import Item, Span
     from latentmt.text.restore.expectations import Expectations
     from latentmt.text.restore.placement import Slots
+    from latentmt.text.stand_ins import StandIns
 
 Origin = Literal["model", "fallback", "memory"]
 # Words and no more: nothing to place, to pair or to remove.
 _BARE = re.compile(rf"(?=.*?[^\W_])[^{SYMBOLS}\"()<>\[\]{{}}「」『』（）]+")
 _LOST_WORD_WEIGHT = 5
+_ADDED_STOPS = tuple(".!。！।۔։።")
 
 
 class Candidate(Protocol):
@@ -71,6 +74,7 @@ class Segment:
     sentence: int = 0  # its number in the line
     origin: Origin = "model"
     recalled: "list[Item] | None" = None  # its translation, from a memory
+    stand_ins: "StandIns | None" = None
 
     def choose(self, candidates: Iterable[Candidate], is_steered: bool = False) -> tuple[int, Output]:
         """The rank and the output of the first candidate with no fault, or else of that with the fewest."""
@@ -105,6 +109,8 @@ class Segment:
             from latentmt.text.restore.letters import with_lost_letters
 
             text = with_lost_letters(text, self.vocabulary, self.checks.target_language)
+        read = self.stand_ins.read(text) if self.stand_ins else None
+        text = read.text if read else text
         spans = " ".join([slot.span.text for slot in self.slots]) if self.slots else ""
         failed = [*self.checks.faults(self.shown, spans, text)]
         if NO_TRANSLATION in failed or (
@@ -120,14 +126,20 @@ class Segment:
             failed += [
                 Fault(Flaw.LOST_WORD, _LOST_WORD_WEIGHT, span.text * span.is_term) for span in met.missing
             ]
+        missing = met.missing if met else []
+        if read and read.lost:
+            missing = [*missing, *read.lost]
+            failed.append(Fault(Flaw.LOST_WORD, _LOST_WORD_WEIGHT * len(read.lost)))
         if rival and sum([fault.weight for fault in failed]) >= rival.faults:
             return rival
         items, faults, repaired = self._placed(met.text if met else text)
         if met:
             faults, items = faults + met.repairs, met.declined(items)
+        if read:
+            items = read.formed(items)
         if faults:
             failed.append(Fault(Flaw.REPAIRED, faults))
-        return Output(items, failed, repaired, met.missing if met else (), met.text if met else text)
+        return Output(items, failed, repaired, missing, met.text if met else text)
 
     def _placed(self, text: str) -> "tuple[list[Item], int, int]":
         """With its spans, and the source's ending and capitals; its faults; the slots that took a repair."""
@@ -139,6 +151,13 @@ class Segment:
             return [text], 0, 0
         from latentmt.text.restore.placement import place
 
+        if isinstance(self.vocabulary, Characters):
+            from latentmt.text.restore.marks import unshielded, with_plain_marks
+
+            items, faults, repaired = place(
+                with_plain_marks(text, self.slots or []), self.slots, self.vocabulary
+            )
+            return unshielded(items), faults, repaired
         return place(text, self.slots, self.vocabulary)
 
 
@@ -209,9 +228,9 @@ def with_stop(text: str) -> str:
 
 
 def _without_added_stop(text: str, last_character: str) -> str:
-    if text.endswith((".", "!", "。")) and len(text) > 1:
+    if text.endswith(_ADDED_STOPS) and len(text) > 1:
         if last_character.isalnum() or last_character in SYMBOLS:
-            return text[:-1]
-        if last_character in ",;" and text[-1] == ".":
-            return text[:-1] + last_character
+            return text[:-1].rstrip()
+        if last_character in ",;" and text[-1] in ".。":
+            return text[:-1] + (last_character if text[-1] == "." else "，；"[last_character == ";"])
     return text

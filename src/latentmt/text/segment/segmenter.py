@@ -7,11 +7,13 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from latentmt.cancellation import checkpoint
+from latentmt.text.characters import Characters
 from latentmt.text.languages import base_code, rules_of
 from latentmt.text.languages.rules import References
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.normalise import normalise
 from latentmt.text.passage import Passage
+from latentmt.text.protect.affixes import without_affixes
 from latentmt.text.protect.dates import Dates
 from latentmt.text.protect.revealing import Revealer
 from latentmt.text.protect.scanning import find_spans, flattened, masked
@@ -23,8 +25,10 @@ from latentmt.text.restore.expectations import Expectations, Inflector
 from latentmt.text.restore.numbers import NumberLocaliser
 from latentmt.text.restore.placement import Slots
 from latentmt.text.restore.projection import Projector, Translations
+from latentmt.text.restore.punctuation import Punctuator
 from latentmt.text.segment.prepared import Origin, PreparedLine, Segment, with_stop, written
 from latentmt.text.segment.sentences import LIST_MARKS, middle, peel, sentence_ends
+from latentmt.text.stand_ins import StandIns
 from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Vocabulary
 from latentmt.text.symbols import SYMBOL, Kind
 
@@ -35,7 +39,6 @@ _LETTER = re.compile(r"[^\W\d_]")
 _DASH = re.compile(
     r"(?<=[A-Za-z]) ?— ?(?=[A-Za-z])"
 )  # corpora have few, and models swallow the words at them
-_WIDE_STOPS = "。！？｡；：、，"
 
 
 class Segmenter:
@@ -54,14 +57,12 @@ class Segmenter:
         self._subwords, self._lexicon, self._max_pieces = subwords, lexicon, max_pieces
         self._source, self._rules, self._checks = source, rules_of(source), checks
         self._words = WordReader(subwords, lexicon, source, target, references)
-        self._dates, self._revealer = Dates(source, target), Revealer(lexicon, self._rules)
+        self._languages, self._has_slots = (source, target), not isinstance(subwords, Characters)
+        self._dates, self._revealer = Dates(source, target, self._has_slots), Revealer(lexicon, self._rules)
         self._localiser = NumberLocaliser(source, target, lexicon)
-        self._quotation_marks, self._is_unspaced = (
-            rules_of(target).quotation_marks,
-            rules_of(target).is_unspaced,
-        )
+        self._punctuator = Punctuator(self._rules, rules_of(target))
         self._adds_stops = needs_stops and self._words.writes_stops
-        has_words = not self._is_unspaced and not self._rules.is_unspaced
+        has_words = not rules_of(target).is_unspaced and not self._rules.is_unspaced
         self._projector = Projector(subwords, translations) if translations and has_words else None
         self._inflector = Inflector(target, references, self._projector)
 
@@ -78,12 +79,14 @@ class Segmenter:
         start = marks.end() if marks else 0
         # The blanks keep list marks from being read, and every offset as it is.
         spans = find_spans(" " * start + line[start:], given)
+        if self._rules.prefixes or self._rules.number_endings or self._rules.short_words:
+            spans = [*without_affixes(spans, self._rules)]
         if memory and (recalled := self._recalled(memory, masked(line, spans, start), localises)):
             return PreparedLine([recalled], [line[start:]], [line[:start]])
         spans = overlaid(line, spans, (date for date in self._dates.spans(line) if date.start >= start))
         if glossary is not None:
             spans = overlaid(line, spans, self._terms(glossary, line, start))
-        self._write_punctuation(spans)
+        self._punctuator.write_pairs(line, spans)
         whole = self._revealer.revealed(masked(line, spans, start)).joined()
         parts: list[Item | Segment] = [line[:start]]
         sources, foreign, kept = [], 0, 0
@@ -148,15 +151,6 @@ class Segmenter:
                 part.origin = origin
         return parts
 
-    def _write_punctuation(self, spans: list[Span]) -> None:
-        """Straight quotes stay, as code may need them. Typographic ones become the target language's."""
-        for span in spans:
-            typed, closes = span.text, span.kind is Kind.CLOSE
-            if span.punctuation in ("（", "）") and not self._is_unspaced:
-                span.parts = ["()"[closes]]
-            elif span.punctuation not in "()（）" and (self._is_unspaced or not typed.isascii()):
-                span.parts = [self._quotation_marks[closes + 2 * (typed in "'‘’‚‹›『』")]]
-
     def _divide(self, sentence: Masked, capitals: bool) -> Iterator[Item | Segment]:
         """A sentence as segments that the model can take, and what stands around them."""
         left, core, right = peel(sentence)
@@ -196,6 +190,10 @@ class Segmenter:
         terms = [slot for slot in slots or () if slot.span.is_term]
         if words or terms:
             segment.expectations = Expectations(self._inflector, shown, list(words), terms)
+        if slots and slots.spans and not self._has_slots:
+            segment.stand_ins = StandIns(shown, slots, self._languages, hidden)
+            segment.pieces = segment.stand_ins.text
+        if segment.expectations or segment.stand_ins:
             segment.hiding = partial(self._segment, core, capitals, *hidden)
         return segment
 
@@ -209,18 +207,10 @@ class Segmenter:
                 part.following = following = []
             else:
                 following.append(part)
-        for segment in segments[:-1]:
-            segment.following = self._joint(segment.last_character, list(segment.following))
+        for segment in segments:
+            stop, is_last = segment.last_character, segment is segments[-1]
+            segment.following = self._punctuator.following(stop, list(segment.following), is_last)
         return leading, segments
-
-    def _joint(self, stop: str, between: list[Item]) -> list[Item]:
-        """What stands between two segments, spaced as the target language does."""
-        if between and all(isinstance(item, str) and item.isspace() for item in between):
-            return [] if self._is_unspaced and stop in ".?!,;" else [" "]
-        if self._is_unspaced or stop not in _WIDE_STOPS or any(isinstance(item, str) for item in between):
-            return between
-        closing = sum(isinstance(item, Span) and item.kind is Kind.CLOSE for item in between)
-        return [*between[:closing], " ", *between[closing:]]
 
 
 def _needs_model(core: Masked) -> bool:
