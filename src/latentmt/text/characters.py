@@ -10,6 +10,7 @@ class Characters:
     """Its pieces are characters, and a sentence's pieces are a string."""
 
     unknown = chr(UNKNOWN)
+    reads_symbols = False  # so it is shown stand-ins
 
     def __init__(self, alphabet: Iterable[str]) -> None:
         self._alphabet = frozenset({" ", *alphabet, *SYMBOLS})

@@ -71,11 +71,20 @@ class StandIns:
     """Of one sentence. It has no digits or square brackets of its own, since those are spans."""
 
     def __init__(
-        self, sentence: str, slots: list[Slot], languages: tuple[str, str], losses: Sequence[Sequence[Span]]
+        self,
+        sentence: str,
+        slots: list[Slot],
+        languages: tuple[str, str],
+        losses: Sequence[Sequence[Span]],
+        reads_symbols: bool,
     ) -> None:
-        """`losses` has, for each earlier translation of the sentence, the spans that it lost."""
+        """`losses` has, for each earlier translation of the sentence, the spans that it lost.
+
+        Nothing is made up for a model that `reads_symbols`.
+        """
         self._sentence, self._languages, self._rules = sentence, languages, rules_of(languages[1])
         self._slots = [slot for slot in slots if slot.symbol in SYMBOLS]
+        self._reads_symbols = reads_symbols
         self._stand_ins: dict[Slot, StandIn] = {}
         self._taken: dict[str, str] = {}  # the digits that are shown, and the text that they stand for
         words = [slot for slot in self._slots if slot.symbol not in OPENS + CLOSES + MARKS]
@@ -84,7 +93,7 @@ class StandIns:
             if guises[slot] == Guise.OWN:
                 self._show_own(slot)
         for slot in words:
-            if slot not in self._stand_ins:
+            if slot not in self._stand_ins and not reads_symbols:
                 self._make_up(slot, guises[slot])
         shown = iter(map(self._shown, self._slots))
         self.text = " ".join(SYMBOL.sub(lambda _: next(shown), _TOUCHING.sub(" ", sentence)).split())
@@ -108,13 +117,15 @@ class StandIns:
         if own := self._stand_ins.get(slot):
             is_apart = own.guise is Guise.CODE and re.match(SPACED, slot.after)
             return own.before + own.figure + own.after + " " * bool(is_apart)
+        if self._reads_symbols:
+            return slot.symbol
         if slot.symbol in MARKS:  # it plays no part in the grammar, so it is put back by its position
             return ""
         return "[" if slot.symbol in OPENS else "]"
 
     def read(self, translation: str) -> Read:
         """Put the sentence's symbols in the places of their stand-ins."""
-        text = SYMBOL.sub("", translation)
+        text = translation if self._reads_symbols else SYMBOL.sub("", translation)
         free = figures_in(text, self._taken)
         placed: dict[Slot, Found] = {}
         for find in (self._copy, self._rewriting):

@@ -1,7 +1,8 @@
 """Two models that meet in English, as one.
 
 The text layer around them goes from the source language to the target, so the glossary, the memory, numbers
-and checks never see the English. Each leg gets a sentence's slots as markup, which comes back exactly once.
+and checks never see the English. Each leg gets a sentence's slots as markup, which comes back exactly once,
+and its numbers as they are, since the words around them must agree.
 """
 
 import math
@@ -31,6 +32,10 @@ _KINDS = {symbol: kind for kind in Kind for symbol in symbols_of(kind)}
 _AT_SYMBOLS = re.compile(f"({SYMBOL.pattern})")
 
 
+class _Relayed(Characters):
+    reads_symbols = True
+
+
 class Pivot:
     def __init__(self, first: Model, second: Model) -> None:
         self._legs = first, second
@@ -38,14 +43,14 @@ class Pivot:
         self.location: Location = first.location, second.location
         self.fingerprint: object = first.fingerprint, second.fingerprint
         pieces = first.route({}).pipeline.vocabulary.pieces
-        characters = Characters(piece for piece in pieces if len(piece) == 1)
+        characters = _Relayed(piece for piece in pieces if len(piece) == 1)
         lexicon = Lexicon(None, None, self.languages[0])
         self._pipeline = TextPipeline(
             characters, lexicon, *self.languages, _MAX_CHARACTERS, needs_stops=False
         )
 
     def route(self, options: ModelOptions) -> Route:
-        first, second = (Request(leg.route(options), numbers="keep") for leg in self._legs)
+        first, second = (Request(leg.route(options)) for leg in self._legs)
         count, rule = options.get("beam") or 1, f"{first.route.backend.rule}, {second.route.backend.rule}"
         backend = Backend(partial(_relay, first, second, count), _BATCH_CHARACTERS, 1, count, rule)
         return Route(self._pipeline, backend, autoregressive_confidence)

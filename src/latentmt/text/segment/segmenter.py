@@ -190,8 +190,8 @@ class Segmenter:
         terms = [slot for slot in slots or () if slot.span.is_term]
         if words or terms:
             segment.expectations = Expectations(self._inflector, shown, list(words), terms)
-        if slots and slots.spans and not self._has_slots:
-            segment.stand_ins = StandIns(shown, slots, self._languages, hidden)
+        if slots and slots.spans and isinstance(self._subwords, Characters):
+            segment.stand_ins = StandIns(shown, slots, self._languages, hidden, self._subwords.reads_symbols)
             segment.pieces = segment.stand_ins.text
         if segment.expectations or segment.stand_ins:
             segment.hiding = partial(self._segment, core, capitals, *hidden)
