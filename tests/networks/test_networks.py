@@ -35,7 +35,7 @@ def test_padding_changes_nothing_in_the_latent_model(output):
         u = model.join(h, z)
         return (
             z[-1, :2],
-            model.decode(u, mask, torch.tensor(lengths))[-1, :3],
+            model.decode(source, u, mask, torch.tensor(lengths))[-1, :3],
             model.output_lengths(u, mask)[-1],
         )
 

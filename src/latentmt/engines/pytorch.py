@@ -3,20 +3,27 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from latentmt.engines.protocol import Encoded, Engine, Latents, Lattice, Pieces, collapse, padded
-from latentmt.engines.torch_networks import checked_device, open_network
+from latentmt.engines.torch_networks import checked_device, half_precision, open_network
 from latentmt.model.folder import ModelFolder
 from latentmt.networks.latent import Gaussian, LatentModel
 from latentmt.networks.layers import length_mask
 from latentmt.networks.refiners import Refiner
 from latentmt.networks.transformer import Transformer
-from latentmt.text.subwords import BLANK, PAD
+from latentmt.text.subwords import PAD
 
 _CUDA_BATCH_PIECES = 4096
+
+
+class _Source(NamedTuple):
+    h: Tensor
+    mask: Tensor
+    pieces: Tensor
 
 
 @dataclass
@@ -35,7 +42,8 @@ class TorchEngine(Engine):
 
     @contextmanager
     def _inferring(self) -> Iterator[None]:
-        with torch.no_grad(), torch.autocast("cuda", torch.float16) if self.half else nullcontext():
+        precision = torch.autocast("cuda", half_precision(self.latent)) if self.half else nullcontext()
+        with torch.no_grad(), precision:
             yield
 
     def tensor(self, values: object) -> Tensor:
@@ -49,17 +57,17 @@ class TorchEngine(Engine):
         return h, mask, latents
 
     def _states(self, source: Encoded, copies: int) -> tuple[Tensor, Tensor]:
-        h, mask = source.state
+        h, mask, _ = source.state
         return h.repeat(copies, 1, 1), mask.repeat(copies, 1)
 
     def encode(self, sentences: list[Pieces]) -> Encoded:
         with self._inferring():
-            h, mask = self.latent.encode(self.tensor(padded(sentences)))
-            return Encoded(sentences, _unpadded(self.latent.prior(h).mean, mask), (h, mask))
+            h, mask = self.latent.encode(pieces := self.tensor(padded(self.latent.unframed(sentences))))
+            return Encoded(sentences, _unpadded(self.latent.prior(h).mean, mask), _Source(h, mask, pieces))
 
     def prior_std(self, source: Encoded) -> Latents:
         with self._inferring():
-            return _unpadded(self.latent.prior(source.state[0]).std, source.state[1])
+            return _unpadded(self.latent.prior(source.state.h).std, source.state.mask)
 
     def decode(self, source: Encoded, z: Latents) -> list[Pieces]:
         logits, lengths = self._logits(source, z)
@@ -77,8 +85,9 @@ class TorchEngine(Engine):
             h, mask, latents = self.inputs(source, z)
             u = self.latent.join(h, latents)
             lengths = self.latent.output_lengths(u, mask)
-            logits = self.latent.embedding.logits(self.latent.decode(u, mask, lengths)).float()
-            logits[..., BLANK] -= self.blank_penalty
+            states = self.latent.decode(source.state.pieces.repeat(len(z), 1), u, mask, lengths)
+            logits = self.latent.logits(states).float()
+            logits[..., self.latent.blank] -= self.blank_penalty
             return logits, lengths
 
     def posterior(self, source: Encoded, outputs: list[Pieces]) -> Gaussian:
@@ -87,7 +96,7 @@ class TorchEngine(Engine):
             return self.latent.posterior(*states, self.tensor(padded(outputs)))
 
     def posterior_mean(self, source: Encoded, outputs: list[Pieces]) -> Latents:
-        return _unpadded(self.posterior(source, outputs).mean, source.state[1])
+        return _unpadded(self.posterior(source, outputs).mean, source.state.mask)
 
     def score_move(self, source: Encoded, z: Latents) -> Latents:
         return self._move(self.score, source, z)
@@ -98,14 +107,14 @@ class TorchEngine(Engine):
     def _move(self, refiner: Refiner | None, source: Encoded, z: Latents) -> Latents:
         with self._inferring():
             assert refiner is not None
-            return _unpadded(refiner.step_size * refiner(*self.inputs(source, z)), source.state[1])
+            return _unpadded(refiner.step_size * refiner(*self.inputs(source, z)), source.state.mask)
 
     def teacher_scores(self, sentences: list[Pieces], outputs: list[list[Pieces]]) -> list[list[float]]:
         with self._inferring():
             assert self.teacher is not None
             return [
                 self.teacher.mean_log_probability(self.tensor([sentence]), self.tensor(padded(own))).tolist()
-                for sentence, own in zip(sentences, outputs, strict=True)
+                for sentence, own in zip(self.teacher.unframed(sentences), outputs, strict=True)
             ]
 
 

@@ -9,7 +9,7 @@ from latentmt.engines.protocol import Encoded, Latents, Pieces, padded
 from latentmt.engines.pytorch import TorchEngine, load_engine
 from latentmt.evaluation.scoring import Scorer
 from latentmt.evaluation.systems import Systems
-from latentmt.text.subwords import BLANK, PAD
+from latentmt.text.subwords import PAD
 from latentmt.translator.own_model import text_pipeline
 
 Curve = dict[int, float]
@@ -35,9 +35,12 @@ def bound(engine: TorchEngine, source: Encoded, z: Latents, outputs: list[Pieces
     u = model.join(h, latents)
     if model.length is None:
         lengths, target = model.output_lengths(u, mask), engine.tensor(padded([[*y, PAD] for y in outputs]))
-        scores = model.embedding.logits(model.decode(u, mask, lengths)).log_softmax(dim=-1).transpose(0, 1)
+        states = model.decode(source.state.pieces.repeat(len(z), 1), u, mask, lengths)
+        scores = model.logits(states).log_softmax(dim=-1).transpose(0, 1)
         sizes = engine.tensor(list(map(len, outputs)))
-        likelihood = -torch.nn.functional.ctc_loss(scores, target, lengths, sizes, BLANK, reduction="none")
+        likelihood = -torch.nn.functional.ctc_loss(
+            scores, target, lengths, sizes, model.blank, reduction="none"
+        )
     else:
         lattice = engine.lattice(source, z)
         totals = torch.stack(

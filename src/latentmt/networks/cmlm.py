@@ -36,7 +36,7 @@ class MaskedModel(EncoderDecoder):
         for done in range(passes):
             masked = lowest(confidence.masked_fill(~real, torch.inf), lengths * (passes - done) // passes)
             states = self.decode(h, mask, pieces.masked_fill(masked, MASK))[masked]
-            confidence[masked], pieces[masked] = self.embedding.logits(states).float().log_softmax(-1).max(-1)
+            confidence[masked], pieces[masked] = self.logits(states).float().log_softmax(-1).max(-1)
         best = (confidence.sum(dim=1) / lengths).view(-1, candidates).argmax(dim=1)
         winners = pieces.unflatten(0, (-1, candidates))[torch.arange(len(source)), best]
         return [row[row != PAD].unique_consecutive().tolist() for row in winners]

@@ -12,8 +12,7 @@ from torch.nn import functional
 from latentmt.architecture import STD_FLOOR, LatentLayout, Shape
 from latentmt.networks.layers import Stack, length_mask
 from latentmt.networks.length import LengthPredictor, length_transform
-from latentmt.networks.transformer import EncoderDecoder, with_end
-from latentmt.text.subwords import PAD
+from latentmt.networks.transformer import OWN_FAMILY, EncoderDecoder, Family, with_end
 
 
 class Gaussian(NamedTuple):
@@ -35,9 +34,16 @@ def kl_divergence(q: Gaussian, p: Gaussian) -> Tensor:
 
 
 class LatentModel(EncoderDecoder):
-    def __init__(self, pieces: int, shape: Shape, layout: LatentLayout, dropout: float = 0.0) -> None:
-        super().__init__(pieces, shape, layout, dropout, layout.cross_attention)
-        self.layout = layout
+    def __init__(
+        self,
+        pieces: int,
+        shape: Shape,
+        layout: LatentLayout,
+        dropout: float = 0.0,
+        family: Family = OWN_FAMILY,
+    ) -> None:
+        super().__init__(pieces, shape, layout, dropout, family, layout.cross_attention)
+        self.layout, self.blank = layout, family.special.blank or 0
         self.prior_head = nn.Linear(shape.width, 2 * layout.latent_size)
         self.target_encoder = Stack(shape, 1, dropout)
         self.target_reader = Stack(shape, 1, dropout, cross=True)
@@ -56,11 +62,13 @@ class LatentModel(EncoderDecoder):
 
     def posterior(self, h: Tensor, mask: Tensor, target: Tensor) -> Gaussian:
         """q(z | x, y), as an offset from the prior. The end mark keeps an empty target readable."""
-        target = with_end(target)
-        target_mask = target != PAD
-        g = self.target_encoder(self.embedding(target), target_mask)
+        target, target_mask = with_end(target, self.family.special.end)
+        g = self.target_encoder(self.embedded_target(target), target_mask)
         offset = self.posterior_offset(self.target_reader(h, mask, g, target_mask))
         return Gaussian.from_head(self.prior_head(h).float() + offset.float())
+
+    def embedded_target(self, target: Tensor) -> Tensor:
+        return self.embedding(target)
 
     def join(self, h: Tensor, z: Tensor) -> Tensor:
         """u = h + W z."""
@@ -70,10 +78,13 @@ class LatentModel(EncoderDecoder):
         """m for each sentence, [batch]."""
         if self.length is not None:
             return self.length.likeliest(u, mask)[:, 0]
-        return (self.layout.upsampling * mask.sum(dim=1).double()).ceil().long() + self.layout.ctc_length(0)
+        stretched = mask.sum(dim=1).double() - len(self.family.prompt)
+        return (self.layout.upsampling * stretched).ceil().long() + self.layout.ctc_length(0)
 
-    def decode(self, u: Tensor, mask: Tensor, lengths: Tensor, longest: int | None = None) -> Tensor:
-        """The states [batch, m, width] whose logits are p(y | x, z, m)."""
+    def decode(
+        self, source: Tensor, u: Tensor, mask: Tensor, lengths: Tensor, longest: int | None = None
+    ) -> Tensor:
+        """The states [batch, m, width] whose logits are p(y | x, z, m). The source enters only through u."""
         stretched = length_transform(u, mask, lengths, self.log_spread.exp(), longest)
         positions = self.embedding.positions[: stretched.shape[1]]
         return self.decoder(stretched + positions, length_mask(lengths, longest), u, mask)

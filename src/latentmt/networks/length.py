@@ -28,12 +28,16 @@ class LengthPredictor(nn.Module):
         return (mask.sum(dim=1, keepdim=True) + classes - LENGTH_CLASSES // 2).clamp(min=1)
 
 
+def centres(mask: Tensor, lengths: Tensor, longest: int | None = None) -> Tensor:
+    """[batch, m]: where output position j lies among the source's, (j + 1/2) n / m - 1/2."""
+    j = torch.arange(longest or int(lengths.max()), device=mask.device)
+    return (j + 0.5) * mask.sum(dim=1, keepdim=True) / lengths[:, None] - 0.5
+
+
 def length_transform(
     u: Tensor, mask: Tensor, lengths: Tensor, spread: Tensor, longest: int | None = None
 ) -> Tensor:
-    """out_j = sum_k softmax_k(-(k - centre_j)^2 / 2 s^2) u_k, with centre_j = (j + 1/2) n / m - 1/2."""
-    j = torch.arange(longest or int(lengths.max()), device=u.device)
+    """out_j = sum_k softmax_k(-(k - centre_j)^2 / 2 s^2) u_k."""
     k = torch.arange(u.shape[1], device=u.device)
-    centres = (j + 0.5) * (mask.sum(dim=1) / lengths)[:, None] - 0.5  # [batch, m]
-    closeness = -((k - centres[..., None]) ** 2) / (2 * spread**2)  # [batch, m, n]
+    closeness = -((k - centres(mask, lengths, longest)[..., None]) ** 2) / (2 * spread**2)  # [batch, m, n]
     return (closeness.masked_fill(~mask[:, None, :], -torch.inf).softmax(dim=-1) @ u).float()

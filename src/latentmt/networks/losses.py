@@ -30,7 +30,9 @@ class _LogSumExp(torch.autograd.Function):
 _log_sum_exp: Callable[[Tensor], Tensor] = _LogSumExp.apply
 
 
-def log_normaliser(states: Tensor, table: Tensor, wanted: Tensor, sampled: int) -> Tensor:
+def log_normaliser(
+    states: Tensor, table: Tensor, wanted: Tensor, sampled: int, biases: Tensor | None = None
+) -> Tensor:
     """log sum exp of the logits of `states` [batch, m, width], as [batch, m].
 
     It sums over the pieces in `wanted` and a sample of the rest, or over all if `sampled` is 0. The
@@ -38,7 +40,7 @@ def log_normaliser(states: Tensor, table: Tensor, wanted: Tensor, sampled: int) 
     On a GPU, waiting for the sample's size would cost more than the whole sum.
     """
     if not (sampled and states.is_cpu):
-        return _log_sum_exp(functional.linear(states, table))
+        return _log_sum_exp(functional.linear(states, table, biases))
     is_wanted = torch.zeros(len(table), dtype=torch.bool, device=table.device).index_fill(
         0, wanted.flatten(), True
     )
@@ -46,11 +48,12 @@ def log_normaliser(states: Tensor, table: Tensor, wanted: Tensor, sampled: int) 
     # Few distinct sizes, because the matrix library compiles a kernel for each.
     count = sampled + -(len(own) + sampled) % 128
     if count >= len(others):
-        return _log_sum_exp(functional.linear(states, table))
+        return _log_sum_exp(functional.linear(states, table, biases))
     columns = torch.cat([own, others[torch.randperm(len(others), device=table.device)[:count]]])
     weights = torch.ones(len(columns), device=table.device)
     weights[len(own) :] = len(others) / count
-    return _log_sum_exp(functional.linear(states, functional.embedding(columns, table), weights.log()))
+    raised = weights.log() if biases is None else weights.log() + biases[columns]
+    return _log_sum_exp(functional.linear(states, functional.embedding(columns, table), raised))
 
 
 def cross_entropy(states: Tensor, table: Tensor, wanted: Tensor, sampled: int) -> Tensor:
@@ -61,17 +64,29 @@ def cross_entropy(states: Tensor, table: Tensor, wanted: Tensor, sampled: int) -
     return (losses * (wanted != PAD)).sum()
 
 
-def ctc_loss(states: Tensor, lengths: Tensor, table: Tensor, target: Tensor, sampled: int) -> Tensor:
+def ctc_loss(
+    states: Tensor,
+    lengths: Tensor,
+    table: Tensor,
+    target: Tensor,
+    sampled: int,
+    biases: Tensor | None = None,
+    blank: int = BLANK,
+) -> Tensor:
     """-log p(y), summed over all alignments of `target` [batch, pieces] to `states` [batch, m, width].
 
     CTC reads only a sentence's own pieces and the blank. So it runs on their renormalised
     probabilities, and the mass that they have at each position is added back: exact, and far cheaper.
     """
-    own = functional.pad(target, (1, 0), value=BLANK)
+    own = functional.pad(target, (1, 0), value=blank)
     first_place = (own[:, :, None] == own[:, None, :]).byte().argmax(dim=-1)
-    unused = (first_place != torch.arange(own.shape[1], device=own.device)) | (own == PAD)
+    is_repeat = first_place != torch.arange(own.shape[1], device=own.device)
+    unused = is_repeat | functional.pad(target == PAD, (1, 0))
     with torch.autocast(states.device.type, enabled=False):
-        logits = (states @ functional.embedding(own, table).mT).masked_fill(unused[:, None, :], -1e4)
+        logits = states @ functional.embedding(own, table).mT
+    if biases is not None:
+        logits = logits + functional.embedding(own, biases[:, None]).mT
+    logits = logits.masked_fill(unused[:, None, :], -1e4)
     local = logits.logsumexp(dim=-1)  # [batch, m]
     alignments = functional.ctc_loss(
         (logits - local[..., None]).transpose(0, 1),
@@ -81,4 +96,4 @@ def ctc_loss(states: Tensor, lengths: Tensor, table: Tensor, target: Tensor, sam
         reduction="sum",
     )
     real = torch.arange(states.shape[1], device=states.device) < lengths[:, None]
-    return alignments + ((log_normaliser(states, table, own, sampled) - local) * real).sum()
+    return alignments + ((log_normaliser(states, table, own, sampled, biases) - local) * real).sum()

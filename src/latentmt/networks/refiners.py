@@ -5,17 +5,20 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from latentmt.architecture import RefinerLayout, Shape
-from latentmt.networks.layers import Stack
+from latentmt.model.design import StackDesign
+from latentmt.networks.layers import OURS, Stack
 
 
 class Refiner(nn.Module):
     """A stack over h + W'z. Calling it gives G(z, x), the direction to move in, [batch, n, D]."""
 
-    def __init__(self, shape: Shape, latent_size: int, layout: RefinerLayout, outputs: int, smooth: bool):
+    def __init__(
+        self, shape: Shape, latent_size: int, layout: RefinerLayout, outputs: int, design: StackDesign
+    ):
         super().__init__()
         self.step_size = layout.step_size
         self.latent_in = nn.Linear(latent_size, shape.width, bias=False)
-        self.stack = Stack(shape, layout.layers, smooth=smooth)
+        self.stack = Stack(shape, layout.layers, design=design)
         self.head = nn.Linear(shape.width, outputs, bias=False)
 
     def read(self, h: Tensor, mask: Tensor, z: Tensor) -> Tensor:
@@ -24,7 +27,7 @@ class Refiner(nn.Module):
 
 class ScoreNetwork(Refiner):
     def __init__(self, shape: Shape, latent_size: int, layout: RefinerLayout) -> None:
-        super().__init__(shape, latent_size, layout, latent_size, smooth=False)
+        super().__init__(shape, latent_size, layout, latent_size, OURS)
 
     def forward(self, h: Tensor, mask: Tensor, z: Tensor) -> Tensor:
         """S(z, x)."""
@@ -34,7 +37,7 @@ class ScoreNetwork(Refiner):
 class EnergyNetwork(Refiner):
     def __init__(self, shape: Shape, latent_size: int, layout: RefinerLayout) -> None:
         # Training differentiates twice, and a ReLU's second derivative is zero.
-        super().__init__(shape, latent_size, layout, 1, smooth=True)
+        super().__init__(shape, latent_size, layout, 1, StackDesign(activation="swish"))
 
     def energy(self, h: Tensor, mask: Tensor, z: Tensor) -> Tensor:
         """E(z, x), [batch]. A sum, since a mean's gradient would shrink with length."""

@@ -6,13 +6,13 @@ emulates so slowly that the update costs more than the gradient. This one follow
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
 import torch
 from torch import Tensor
 
 MOMENTUM = 0.95
+UPDATE_SIZE = 0.2  # the root mean square of an update at a rate of 1, as AdamW's tends to be
 _NEWTON_SCHULZ = 3.4445, -4.775, 2.0315
 _ITERATIONS = 4
 
@@ -34,8 +34,10 @@ def orthogonalised(matrices: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, matrices: Iterable[Tensor], weight_decay: float) -> None:
-        super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
+    def __init__(self, gains: dict[Tensor, float], weight_decay: float) -> None:
+        """`gains` has each matrix, and what its updates are multiplied by."""
+        super().__init__([*gains], {"lr": 0.0, "weight_decay": weight_decay})
+        self._gains = gains
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -45,10 +47,11 @@ class Muon(torch.optim.Optimizer):
             by_shape[matrix.shape].append(matrix)
         # An operation on a list is one launch on a GPU, where a launch for each matrix would cost more.
         for shape, matrices in by_shape.items():
-            updates = orthogonalised(self._nesterov(matrices)).float().contiguous()
+            updates = orthogonalised(self._nesterov(matrices)).float().contiguous().unbind()
+            torch._foreach_mul_(updates, [self._gains[matrix] for matrix in matrices])
             rate = group["lr"]
             torch._foreach_mul_(matrices, 1 - rate * group["weight_decay"])
-            torch._foreach_add_(matrices, updates.unbind(), alpha=-rate * 0.2 * math.sqrt(max(shape)))
+            torch._foreach_add_(matrices, updates, alpha=-rate * UPDATE_SIZE * math.sqrt(max(shape)))
 
     def _nesterov(self, matrices: list[Any]) -> Tensor:
         for matrix in matrices:

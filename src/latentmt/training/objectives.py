@@ -48,7 +48,7 @@ class NextPiece(Objective):
 
     def forward(self, source: Tensor, target: Tensor, progress: float) -> Loss:
         states, table = self.network(source, target), self.network.embedding.table
-        return Loss(cross_entropy(states, table, with_end(target), self.settings.sampled_pieces))
+        return Loss(cross_entropy(states, table, with_end(target)[0], self.settings.sampled_pieces))
 
     def validate(self, validation: Validation) -> dict[str, float]:
         return validation.scores([self.network.search(source, 1) for source in validation.padded_sources])
@@ -72,15 +72,19 @@ class _Decoding(Objective):
         is_ctc = self.settings.output == "ctc"
         return np.flatnonzero(fits_ctc(store, self.settings)) if is_ctc else super().usable(store)
 
-    def output_loss(self, u: Tensor, mask: Tensor, target: Tensor) -> Tensor:
+    def output_loss(self, source: Tensor, u: Tensor, mask: Tensor, target: Tensor) -> Tensor:
         """-log p(y | x, z, m) - log p(m | x, z)."""
-        model, table, sampled = self.network, self.network.embedding.table, self.settings.sampled_pieces
+        model, sampled = self.network, self.settings.sampled_pieces
+        table, biases = model.output_layer()
         if model.length is None:
             lengths = model.output_lengths(u, mask)
-            states = model.decode(u, mask, lengths, model.layout.ctc_length(mask.shape[1]))
-            return ctc_loss(states, lengths, table, target, sampled)
+            longest = model.layout.ctc_length(mask.shape[1] - len(model.family.prompt))
+            states = model.decode(source, u, mask, lengths, longest)
+            return ctc_loss(states, lengths, table, target, sampled, biases, model.blank)
         lengths = (target != PAD).sum(dim=1)
-        pieces = cross_entropy(model.decode(u, mask, lengths, target.shape[1]), table, target, sampled)
+        pieces = cross_entropy(
+            model.decode(source, u, mask, lengths, target.shape[1]), table, target, sampled
+        )
         return pieces - model.length.log_probability(u, mask, lengths).sum()
 
 
@@ -94,7 +98,7 @@ class WithoutLatent(_Decoding):
             parameter.requires_grad_(name.startswith(("embedding.", "encoder.", "decoder.", "log_spread")))
 
     def forward(self, source: Tensor, target: Tensor, progress: float) -> Loss:
-        return Loss(self.output_loss(*self.network.encode(source), target))
+        return Loss(self.output_loss(source, *self.network.encode(source), target))
 
     def validate(self, validation: Validation) -> dict[str, float]:
         engine = TorchEngine(self.network)
@@ -116,7 +120,7 @@ class EvidenceLowerBound(_Decoding):
         model = self.network
         h, mask = model.encode(source)
         posterior = model.posterior(h, mask, self._noised(target))
-        output = self.output_loss(model.join(h, posterior.sample()), mask, target)
+        output = self.output_loss(source, model.join(h, posterior.sample()), mask, target)
         kl = kl_divergence(posterior, model.prior(h))
         budget = kl_budget(1 if self.is_continued else progress, self.settings.final_kl_budget)
         return Loss(output + (kl.clamp(min=budget) * mask).sum(), {"kl": (kl * mask).sum() / mask.sum()})

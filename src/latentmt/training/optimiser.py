@@ -1,34 +1,42 @@
 """Muon on the hidden matrices and AdamW on the rest, under one schedule."""
 
+import math
+from collections import defaultdict
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from latentmt.training.muon import Muon
+from latentmt.training.muon import UPDATE_SIZE, Muon
 from latentmt.training.recipe import Schedule
 
 HOLD_UNTIL = 0.4  # share of training after which the rate falls
 
 
 class Optimiser:
-    def __init__(self, network: nn.Module, schedule: Schedule) -> None:
+    """A pretrained network's parameters differ in size a thousandfold, so one that the network lists in its
+    `step_sizes` moves by `relative_step` of that size in a step, whatever the learning rate."""
+
+    def __init__(self, network: nn.Module, schedule: Schedule, relative_step: float = 0.0) -> None:
         self._schedule = schedule
         trained = {name: tensor for name, tensor in network.named_parameters() if tensor.requires_grad}
-        matrices = {name: tensor for name, tensor in trained.items() if tensor.ndim == 2}
-        hidden = [matrix for name, matrix in matrices.items() if ".layers." in name]
-        others: list[dict[str, Any]] = [
-            {"params": [matrix for name, matrix in matrices.items() if ".layers." not in name]},
-            {"params": [tensor for tensor in trained.values() if tensor.ndim < 2], "weight_decay": 0.0},
+        sizes: dict[str, float] = getattr(network, "step_sizes", {})
+        gains = {name: relative_step * size / schedule.learning_rate for name, size in sizes.items()}
+        hidden: dict[Tensor, float] = {}
+        # By whether they are matrices, which decay, and by their gain, rounded so that the groups are few.
+        others: dict[tuple[bool, float], list[Tensor]] = defaultdict(list, {(True, 1.0): []})
+        for name, tensor in trained.items():
+            if tensor.ndim == 2 and (".layers." in name or name == "input_map.weight"):
+                hidden[tensor] = gains[name] / UPDATE_SIZE if name in gains else 1.0
+            else:
+                others[tensor.ndim == 2, 2.0 ** round(math.log2(gains.get(name, 1)))].append(tensor)
+        groups: list[dict[str, Any]] = [
+            {"params": tensors, "gain": gain, "weight_decay": schedule.weight_decay * decays}
+            for (decays, gain), tensors in others.items()
         ]
         self._parts = [
             Muon(hidden, schedule.weight_decay),
-            torch.optim.AdamW(
-                others,
-                betas=(0.9, 0.98),
-                weight_decay=schedule.weight_decay,
-                fused=True,
-            ),
+            torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True),
         ]
 
     def step(self, step: int, progress: float) -> None:
@@ -36,7 +44,7 @@ class Optimiser:
         factor = min(1, (step + 1) / (self._schedule.warmup + 1), (1 - progress) / (1 - HOLD_UNTIL))
         for part in self._parts:
             for group in part.param_groups:
-                group["lr"] = factor * self._schedule.learning_rate
+                group["lr"] = factor * self._schedule.learning_rate * group.get("gain", 1)
             part.step()
             part.zero_grad()
 
