@@ -1,8 +1,7 @@
-// The parts that stay in float32: layer norms and small products.
+// The parts that stay in float32: norms and small products.
 #include "kernels.h"
 
 enum { FLOAT_ROWS = 8 };
-static const float NORM_EPSILON = 1e-5f;
 
 void normalise(Norm norm, const float *x, Index rows, Index width, float *out) {
     Index stride = padded(width);
@@ -19,14 +18,15 @@ void normalise(Norm norm, const float *x, Index rows, Index width, float *out) {
                     squares.parts[part] = fused(v, v, squares.parts[part]);
                 }
             }
-            means[row] = total(values) * share;
+            means[row] = norm.shifts ? total(values) * share : 0;
             float variance = total(squares) * share - means[row] * means[row];
-            scales[row] = 1 / sqrtf(fabsf(variance) + NORM_EPSILON);
+            scales[row] = 1 / sqrtf(fabsf(variance) + norm.epsilon);
         }
         for (Index row = 0; row < count; row++) {
             for (Index k = 0, at = (first + row) * stride; k < stride; k += LANES, at += LANES) {
                 Floats standard = (load(x + at) - means[row]) * scales[row];
-                store(out + at, fused(standard, load(norm.gains + k), load(norm.shifts + k)));
+                store(out + at,
+                      fused(standard, load(norm.gains + k), norm.shifts ? load(norm.shifts + k) : all(0)));
             }
         }
     }

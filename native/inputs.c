@@ -1,15 +1,16 @@
 // What a stack starts from: embeddings, or source vectors stretched to the output's length.
 #include "softmax.h"
 
-void embed(const Embedding *embedding, Index width, const Piece *pieces, Index rows, Index past,
+// `positions` has the codes from the first row's on, or is NULL.
+void embed(const Matrix *table, Index width, const Piece *pieces, Index rows, const float *positions,
            float *restrict out) {
-    const Matrix *table = &embedding->table;
     Index stride = table->depth;
     for (Index row = 0; row < rows; row++, out += stride) {
-        const int8_t *values = table->values + pieces[row] * stride;
-        const float *position = embedding->positions + (past + row) * stride;
-        float scale = table->scales[pieces[row]] * sqrtf((float)width);
-        for (Index k = 0; k < stride; k++) out[k] = values[k] * scale + position[k];
+        Index piece = pieces[row] == NO_PIECE ? 0 : pieces[row];
+        const int8_t *values = table->values + piece * stride;
+        float scale = pieces[row] == NO_PIECE ? 0 : table->scales[piece] * sqrtf((float)width);
+        for (Index k = 0; k < stride; k++) out[k] = values[k] * scale;
+        for (Index k = 0; positions && k < stride; k++) out[k] += positions[row * stride + k];
     }
 }
 
@@ -18,16 +19,22 @@ void stretch(const Network *network, const float *u, Index n, Index m, float *ou
     enum { ROWS = 8 };
     float weights[ROWS * MAX_POSITIONS], scale = 0.5f / (network->spread * network->spread);
     Index stride = padded(network->stack.width), span = padded(n);
+    const float *codes = network->embedding->positions;
     for (Index first = 0; first < m; first += ROWS) {
         Index rows = least(ROWS, m - first);
         for (Index row = 0; row < rows; row++) {
-            float centre = ((float)(first + row) + 0.5f) * (float)n / (float)m - 0.5f;
+            float centre = centre_of(first + row, n, m);
             for (Index k = 0; k < span; k += LANES)
                 store(weights + row * span + k, (places(k) - centre) * (centre - places(k)));
-            softmax(weights + row * span, n, scale);
         }
-        View positions = {network->embedding->positions + first * stride, stride};
+        softmax(weights, rows, span, n, scale);
+        View positions = {codes ? codes + first * stride : NULL, stride};
         multiply((View){weights, span}, (View){u, stride}, positions, rows, n, stride, out + first * stride,
                  stride);
+    }
+    for (Index j = 0; network->offset_code && j < m; j++) {
+        Index nearest = (2 * j + 1) * n / (2 * m);  // in whole numbers, so that a half rounds up
+        float offset = centre_of(j, n, m) - (float)nearest;
+        for (Index k = 0; k < stride; k++) out[j * stride + k] += offset * network->offset_code[k];
     }
 }

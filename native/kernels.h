@@ -89,13 +89,22 @@ void normalise(Norm norm, const float *x, Index rows, Index width, float *out);
 void multiply(View a, View b, View addend, Index rows, Index depth, Index columns, float *out, Index stride);
 void project(const Dense *dense, const float *x, Index rows, const float *addend, float *out);
 
-// inputs.c. Both add the codes of the positions.
-void embed(const Embedding *embedding, Index width, const Piece *pieces, Index rows, Index past, float *out);
+// activations.c. A gated activation leaves its result in the first half of each row.
+void activate(Index activation, float *x, Index rows, Index columns);
+// One step of an SSRU: `cell` follows from the one `before`, which may be NULL, and x += relu(cell).
+void recur(const float *gate_input, const float *before, Index stride, float *cell, float *x);
+
+// inputs.c
+void embed(const Matrix *table, Index width, const Piece *pieces, Index rows, const float *positions,
+           float *out);
 void stretch(const Network *network, const float *u, Index n, Index m, float *out);
 
-// attention.c. A key-value cache is made of pages, each of PAGE positions in one layer: their values as
-// [PAGE, stride], then their keys as [stride, PAGE]. All the layers' first pages come first, so a cache grows
-// only at its end, and copying a hypothesis is copying one range.
+// Where position j of m lies among n source positions.
+INLINE float centre_of(Index j, Index n, Index m) { return ((float)j + 0.5f) * (float)n / (float)m - 0.5f; }
+
+// A key-value cache is made of pages, each of PAGE positions in one layer: their values as [PAGE, stride],
+// then their keys as [stride, PAGE]. All the layers' first pages come first, so a cache grows only at its
+// end, and copying a hypothesis is copying one range. A causal stack's pages hold 16-bit numbers.
 enum { PAGE = 16 };
 
 // One layer's pages.
@@ -104,41 +113,66 @@ typedef struct {
     Index step;  // floats from one page to the next
 } Pages;
 
-INLINE Index page_floats(Index width) { return 2 * PAGE * padded(width); }
+INLINE Index inner_width(const Stack *stack) { return stack->heads * stack->head_size; }
+INLINE Index page_floats(const Stack *stack) {
+    return (stack->causal ? 1 : 2) * PAGE * padded(inner_width(stack));
+}
 // A head's last vector may reach past the row.
-INLINE Index attended_stride(Index width) { return padded(width) + GROUP; }
+INLINE Index attended_stride(const Stack *stack) { return padded(inner_width(stack)) + GROUP; }
 
-void write_pages(View keys_values, Index rows, Index width, Index past, Pages pages);
-void attend(const Stack *stack, View queries, Index rows, Pages pages, Index keys, int causal, float *weights,
-            float *out);
+// One sequence's attention in one layer.
+typedef struct {
+    View queries;
+    Index rows;
+    Pages pages;
+    Index keys;
+    int is_own;              // the queries are the last of the keys' positions
+    const float *penalties;  // the layer's, in cross-attention
+    float *weights;          // [rows or heads, padded(keys)]: scratch
+    float *out;              // [rows, attended_stride]
+} Attention;
+
+// attention.c, for a stack that sees all positions at once, and causal_attention.c
+void write_pages(const Stack *stack, View keys_values, Index rows, Pages pages);
+void attend(const Stack *stack, const Attention *attention);
+void write_causal_pages(const Stack *stack, View keys_values, Index rows, Index past, Pages pages);
+void attend_causally(const Stack *stack, const Attention *attention);
 
 // stack.c. `rows` counts the positions of all sequences, and `stride` is the padded width. `longest` bounds
 // the sequences, their past included, and their memories.
 typedef struct {
     float *normalised;  // [rows, stride]: the input of a block's first product
-    float *
-        projected;  // [rows, 3 stride or the feed-forward size]: its output, such as queries, keys and values
-    float *attended;  // [rows, attended_stride]: what attention gives. It takes the place of `normalised`.
+    float *projected;   // [rows, the widest such product]: its output, such as queries, keys and values
+    float *attended;    // [rows, attended_stride]: what attention gives. It takes the place of `normalised`.
     Quantised quantised;       // the input of whichever product is next
     float *own_pages;          // one layer's keys and values, for one sequence that has no cache
-    float *attention_weights;  // [longest, padded(longest)]: of one head in one sequence
+    float *attention_weights;  // for one sequence
 } StackScratch;
 
 StackScratch take_stack_scratch(Space *space, const Stack *stack, Index rows, Index longest);
 // Writes the keys and values of `memory`, the states that cross-attention reads, to each sequence's own.
 void remember(const Stack *stack, const float *memory, const Sequence *sequences, Index count,
               StackScratch scratch);
-void run_stack(const Stack *stack, float *x, const Sequence *sequences, Index count, Index past,
-               StackScratch scratch);
+void run_stack(const Stack *stack, float *x, const Sequence *sequences, Index count, StackScratch scratch);
 
 // output.c. `length` is that of the source sentence.
 typedef struct {
     Quantised states;  // the decoder's last, as the output layer's input
-    float *logits;     // [rows, padded(the pieces on offer)]
+    float *reduced;    // [rows, reduce.columns]
+    float *logits;     // [rows, padded(the pieces on offer or in the preview)]
 } OutputScratch;
 
-OutputScratch take_output_scratch(Space *space, const Embedding *embedding, Index rows, Index length);
-void make_offer(const Embedding *embedding, const Piece *source, Index length, Offer *offer);
+OutputScratch take_output_scratch(Space *space, const Output *output, Index rows, Index length);
+void make_offer(const Output *output, const Piece *source, Index length, Offer *offer);
 // `first` is the place of these rows among the choices.
-void choose(const Offer *offer, const float *states, Index rows, const Choices *choices, Index first,
-            OutputScratch scratch);
+void choose(const Output *output, const Offer *offer, const float *states, Index rows, const Choices *choices,
+            Index first, OutputScratch scratch);
+
+// preview.c
+enum { MOST_FINALISTS = 256 };
+
+float exact_logit(const Output *output, const float *state, Index piece);
+// Lists the pieces with the best estimates, and the blank. Their estimates become minus infinity.
+Index take_finalists(const Output *output, float *estimates, Piece *finalists);
+// The sum of exp(estimate - top), roughly. No piece counts for more than 1.
+float estimated_mass(const Output *output, const float *estimates, float top);

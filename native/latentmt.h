@@ -18,6 +18,7 @@ typedef ptrdiff_t Index;
 typedef uint16_t Piece;
 
 enum { PADDING = 32, MAX_POSITIONS = 1024 };
+enum { NO_PIECE = 65535 };  // its embedding is all zeros
 
 // Weights as a model stores them: row r stands for values[r] * scales[r]. Values lie in [-64, 64].
 typedef struct {
@@ -39,10 +40,12 @@ typedef struct {
 } Dense;
 
 typedef struct {
-    const float *gains, *shifts;
+    const float *gains, *shifts;  // an RMS norm has no shifts, and subtracts no mean
+    float epsilon;
 } Norm;
 
-// x += out(f(in(norm(x)))), where f is attention or a ReLU.
+// x += out(f(in(norm(x)))), or x = norm(x + out(f(in(x)))), where f is attention or an activation.
+// An SSRU has no `out`, and its `in` gives the forget gate and then the input.
 typedef struct {
     Norm norm;
     Linear in, out;
@@ -50,33 +53,60 @@ typedef struct {
 
 typedef struct {
     Block attention, cross_attention, feed_forward;
-    Linear key_value;  // of the memory
+    Linear key_value;        // of the memory
+    const float *penalties;  // [heads] or NULL: cross-attention's cost for each piece of distance
 } Layer;
 
+// A gated feed-forward block's `in` gives the gate and then the values.
+enum { ACTIVATION_RELU, ACTIVATION_SWISH, ACTIVATION_GELU, ACTIVATION_GATED_GELU };
+
+// A row of `Stack.distances` has its distance 0 at MAX_POSITIONS.
+enum { DISTANCES = 2 * MAX_POSITIONS + PADDING };
+
+// Distances and penalties are added to the scores before those are divided by sqrt(head_size).
 typedef struct {
     const Layer *layers;
-    Norm norm;                  // after the last layer
-    Index depth, width, heads;  // depth counts the layers
-    Index causal;               // a position sees no later one
+    Norm norm;               // after the last layer, unless `norms_after`
+    const float *distances;  // [heads, DISTANCES] or NULL: self-attention's score for key less query position
+    Index depth, width;      // depth counts the layers
+    Index heads, head_size;  // the size is even
+    Index causal;            // a position sees no later one
+    Index norms_after, activation;
+    Index recurrent;    // an SSRU stands in place of self-attention
+    Index prompt_rows;  // at the start of a student's source: they are attended to, and not stretched
 } Stack;
 
-// What both ends of a network share.
 typedef struct {
-    Matrix table;            // a row for each piece: its embedding, and its weights in the output layer
-    const float *positions;  // [positions, table.depth]: the code that is added at each
+    Matrix table;            // a row for each piece
+    const float *positions;  // [positions, table.depth] or NULL: the code that is added at each
+} Embedding;
+
+// The output layer scores a shortlist if it has common pieces, and otherwise the best of a preview.
+typedef struct {
+    Matrix table;  // a row for each piece
     // The shortlist. A translation may use the common pieces, and the rows of its source's pieces.
     const Piece *common;     // [common_count]
-    const Piece *per_piece;  // [table.rows, per_piece_count]
+    const Piece *per_piece;  // [source pieces, per_piece_count]
     Index common_count, per_piece_count;
-} Embedding;
+    // preview(reduce(state)) estimates every logit, less the one number that `reduce` gives last.
+    // Without `reduce`, the preview is the table itself.
+    Dense reduce;
+    Linear preview;
+    const float *blank_vector;  // [table.depth] or NULL: it stands in for the row of `blank`,
+    Index blank;                // which is then the first of the common pieces, if there are any
+} Output;
 
 // A part that a network lacks is all zeros.
 typedef struct {
     const Embedding *embedding;
+    const Output *output;
     Dense latent_in;  // from a latent to the stack's width
     Stack stack;
-    Dense head;    // from the stack's states to a latent's mean, deviation or move, or to lengths
-    float spread;  // of the length transform
+    Dense head;  // from the stack's states to a latent's mean, deviation or move, or to lengths
+    // A student on its teacher's encoder stretches its source's embeddings + input_map(u), in place of u.
+    Linear input_map;
+    const float *offset_code;  // [stride]: it says where a position lies within its source piece
+    float spread;              // of the length transform
 } Network;
 
 // One sentence's output layer: the pieces that the shortlist offers it, and their weights, packed.
@@ -84,19 +114,23 @@ typedef struct Offer Offer;
 
 // One sentence or hypothesis in a batch.
 typedef struct {
-    Index rows;    // the positions that this call computes
-    float *cache;  // its own keys and values so far, for every layer; NULL if one call sees all positions
+    Index rows;         // the positions that this call computes
+    Index past;         // those before them, which the cache holds. Whatever else it holds is written over.
+    char *cache;        // its own keys and values, for every layer; NULL if one call sees all positions
     Index memory_rows;  // the positions that its cross-attention reads
-    float *memory;      // their keys and values, for every layer
+    char *memory;       // their keys and values, for every layer
     Offer *offer;
 } Sequence;
 
 // For each row, the `keep` likeliest pieces within `nats` of the best, and their log-probabilities.
-// Places that are left hold piece 0 and minus infinity. With `keep` 0, each row's piece is given, and scored.
+// Places that are left hold piece 0 and minus infinity. The last three may be NULL.
 typedef struct {
     Piece *pieces;
     float *scores;
     Index keep, nats;
+    const Piece *given;   // a piece for each row
+    float *given_scores;  // its log-probability, which is minus infinity outside a shortlist
+    float *states;        // [rows, stride]: what the output layer read
 } Choices;
 
 // Scratch memory, aligned to 64 bytes. A function that takes it returns how many bytes it needs, and has
@@ -124,14 +158,15 @@ EXPORT Index read_states(const Workspace *workspace, const Network *network, con
 // With u = h + latent_in(z), choose from the states of stack(u stretched to `wanted`, u).
 EXPORT Index decode(const Workspace *workspace, const Network *network, const Piece *source, const float *h,
                     const float *z, const Index *lengths, Index count, Index copies, const Index *wanted,
-                    Piece *pieces, float *scores, Index keep, Index nats);
+                    const Choices *choices);
 // An autoregressive decoder: fill the sentences' memories and offers, of these sizes; then add rows.
 EXPORT Index cache_bytes(const Stack *stack, Index length);
-EXPORT Index offer_bytes(const Embedding *embedding, Index length);
+EXPORT Index memory_bytes(const Stack *stack, Index length);
+EXPORT Index offer_bytes(const Output *output, Index length);
 EXPORT Index begin(const Workspace *workspace, const Network *network, const Piece *source, const float *h,
                    const Sequence *sentences, Index count);
 EXPORT Index extend(const Workspace *workspace, const Network *network, const Piece *pieces,
-                    const Sequence *sequences, Index count, Index past, const Choices *choices);
+                    const Sequence *sequences, Index count, const Choices *choices);
 
 // search.c. A hypothesis scores log p_CTC + weight log p_ngram + its pieces' bonuses, less the cost of each
 // unknown word.

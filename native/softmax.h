@@ -27,7 +27,23 @@ INLINE float exponentiate(const float *row, Index count, float top, float scale,
     return total(sum);
 }
 
-INLINE void softmax(float *row, Index count, float scale) {
-    float share = 1 / exponentiate(row, count, largest_of(row, count), scale, row);
-    for (Index at = 0; at < count; at += LANES) store(row + at, load(row + at) * share);
+// Adds what each key's distance from the query at `position` is worth to one head.
+INLINE void add_distances(const Stack *stack, Index head, Index position, float *row, Index count) {
+    const float *scores = stack->distances + head * DISTANCES + MAX_POSITIONS - position;
+    for (Index at = 0; at < count; at += LANES) store(row + at, load(row + at) + load(scores + at));
+}
+
+// Of several rows, `span` apart. A loop for each stage lets the processor overlap the rows' slow steps.
+INLINE void softmax(float *x, Index rows, Index span, Index count, float scale) {
+    enum { ROWS = 8 };
+    for (Index first = 0; first < rows; first += ROWS, x += ROWS * span) {
+        Index height = least(ROWS, rows - first);
+        float tops[ROWS], shares[ROWS];
+        for (Index row = 0; row < height; row++) tops[row] = largest_of(x + row * span, count);
+        for (Index row = 0; row < height; row++)
+            shares[row] = 1 / exponentiate(x + row * span, count, tops[row], scale, x + row * span);
+        for (Index row = 0; row < height; row++)
+            for (float *at = x + row * span, *end = at + count; at < end; at += LANES)
+                store(at, load(at) * shares[row]);
+    }
 }

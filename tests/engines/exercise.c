@@ -61,7 +61,7 @@ static Linear linear(Index inputs, Index outputs, Index parts) {
 
 static Norm norm(Index width) {
     float *both = floats(2, width, padded(width), 1.5f);
-    return (Norm){both, both + padded(width)};
+    return (Norm){both, both + padded(width), 1e-5f};
 }
 
 static Block block(Index width, Index inner, Index parts) {
@@ -79,7 +79,7 @@ static Stack stack(Index width, Index heads, int cross, int causal) {
         if (cross) layer->cross_attention = block(width, width, 1);
         if (cross) layer->key_value = linear(width, width, 2);
     }
-    return (Stack){layers, norm(width), 2, width, heads, causal};
+    return (Stack){layers, norm(width), NULL, 2, width, heads, width / heads, causal, 0, 0, 0, 0};
 }
 
 static void print(const char *name, const void *data, Index bytes) {
@@ -88,15 +88,38 @@ static void print(const char *name, const void *data, Index bytes) {
     printf("%s %llx\n", name, (unsigned long long)hash);
 }
 
+// Each sequence adds a number of rows of its own, up to the very end of its cache.
+static void step(const char *name, const Network *network, const Piece *source, const float *h,
+                 const Index *lengths, Choices choices) {
+    enum { STEPS = 7, ROWS = COUNT * (COUNT + 1) / 2 };
+    Sequence sequences[COUNT];
+    for (Index at = 0; at < COUNT; at++) {
+        Sequence *one = sequences + at;
+        *one = (Sequence){.rows = at + 1, .memory_rows = lengths[at]};
+        one->cache = allocated(cache_bytes(&network->stack, STEPS * one->rows));
+        one->memory = allocated(memory_bytes(&network->stack, lengths[at]));
+        if (network->output->common_count) one->offer = allocated(offer_bytes(network->output, lengths[at]));
+    }
+    RUN(begin, network, source, h, sequences, COUNT);
+    choices.given = source;
+    choices.given_scores = choices.scores + ROWS * KEEP;
+    for (Index done = 0; done < STEPS; done++) {
+        RUN(extend, network, source + done, sequences, COUNT, &choices);
+        for (Index at = 0; at < COUNT; at++) sequences[at].past += sequences[at].rows;
+    }
+    print(name, choices.scores, ROWS * (KEEP + 1) * 4);
+}
+
 static void exercise(Index width, Index heads) {
     Index stride = padded(width), lengths[] = {1, 40, 7, 1, 40, 7}, wanted[] = {4, 62, 13, 1, 17, 33};
     Index n = 48, m = 130;
-    Embedding embedding = {
-        .table = matrix(1, PIECES, PIECES, width), .common_count = 9, .per_piece_count = 2};
+    Embedding embedding = {.table = matrix(1, PIECES, PIECES, width)};
     embedding.positions = floats(62, width, stride, 1);
-    embedding.common = pieces(9);
-    embedding.per_piece = pieces(2 * PIECES);
-    Network network = {.embedding = &embedding, .stack = stack(width, heads, 0, 0), .spread = 0.6f};
+    Output output = {.table = embedding.table, .common_count = 9, .per_piece_count = 2};
+    output.common = pieces(9);
+    output.per_piece = pieces(2 * PIECES);
+    Network network = {.embedding = &embedding, .output = &output, .spread = 0.6f};
+    network.stack = stack(width, heads, 0, 0);
     network.latent_in = (Dense){floats(SIZE, width, stride, 0.3f), NULL, SIZE, stride, width};
     network.head = (Dense){floats(stride, SIZE, 16, 0.3f), NULL, stride, 16, SIZE};
     network.head.biases = floats(1, SIZE, 16, 1);
@@ -104,13 +127,14 @@ static void exercise(Index width, Index heads) {
     float *h = allocated(n * stride * 4), *z = floats(2 * n, SIZE, SIZE, 1),
           *moves = allocated(2 * n * SIZE * 4);
     float *scores = allocated(m * KEEP * 4);
+    Choices choices = {.pieces = kept, .scores = scores, .keep = KEEP, .nats = 5};
 
     RUN(encode, &network, source, lengths, COUNT, h, moves);
     print("encode", h, n * stride * 4);
     network.stack = stack(width, heads, 1, 0);
     RUN(read_states, &network, h, z, lengths, COUNT, 1, h, (Index[]){40, 7, 1}, moves);
     print("read_states", moves, n * SIZE * 4);
-    RUN(decode, &network, source, h, z, lengths, COUNT, 2, wanted, kept, scores, KEEP, 5);
+    RUN(decode, &network, source, h, z, lengths, COUNT, 2, wanted, &choices);
     print("decode", kept, m * KEEP * 2);
     print("its scores", scores, m * KEEP * 4);
 
@@ -123,16 +147,36 @@ static void exercise(Index width, Index heads) {
     print("search", out, m * BEAM * 2);
 
     network.stack.causal = 1;
-    Sequence sequences[COUNT];
-    for (Index at = 0; at < COUNT; at++) {
-        sequences[at] = (Sequence){1, allocated(cache_bytes(&network.stack, 20)), lengths[at], NULL, NULL};
-        sequences[at].memory = allocated(cache_bytes(&network.stack, lengths[at]));
-        sequences[at].offer = allocated(offer_bytes(&embedding, lengths[at]));
+    step("extend", &network, source, h, lengths, choices);
+
+    // What only other people's designs have, and a student on their encoders.
+    Layer *layers = (Layer *)network.stack.layers;
+    output = (Output){.table = embedding.table, .preview = linear(PADDING, PIECES, 1)};
+    output.reduce = (Dense){floats(stride, PADDING + 1, 48, 0.3f), NULL, stride, 48, PADDING + 1};
+    output.reduce.biases = floats(1, PADDING + 1, 48, 1);
+    embedding.positions = NULL;
+    network.stack.distances = floats(heads, DISTANCES, DISTANCES, 2);
+    network.stack.norm.shifts = NULL;
+    network.stack.activation = ACTIVATION_GATED_GELU;
+    for (Index at = 0; at < 2; at++) layers[at].feed_forward = block(width, width + 5, 2);
+    step("previewed", &network, source, h, lengths, choices);
+
+    network.stack.causal = 0;
+    network.input_map = linear(width, width, 1);
+    network.offset_code = floats(1, width, stride, 1);
+    output.blank_vector = floats(1, width, stride, 1);
+    layers->penalties = floats(1, heads, heads, 1);
+    network.stack.prompt_rows = 2;
+    RUN(decode, &network, source, h, z, lengths + 1, 2, 1, wanted, &choices);
+    print("inherited", scores, m * KEEP * 4);
+
+    network.stack.causal = network.stack.norms_after = network.stack.recurrent = 1;
+    network.stack.activation = ACTIVATION_SWISH;
+    for (Index at = 0; at < 2; at++) {
+        layers[at].attention = block(width, width, 2);
+        layers[at].feed_forward = block(width, width + 5, 1);
     }
-    RUN(begin, &network, source, h, sequences, COUNT);
-    for (Index past = 0; past < 20; past++)
-        RUN(extend, &network, source + past, sequences, COUNT, past, &(Choices){kept, scores, KEEP, 5});
-    print("extend", scores, COUNT * KEEP * 4);
+    step("recurrent", &network, source, h, lengths, choices);
 }
 
 int main(int count, char **arguments) {

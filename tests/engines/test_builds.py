@@ -43,7 +43,7 @@ def require(*programs):
 def plain_output(tmp_path_factory):
     program = compiled(tmp_path_factory.mktemp("plain"), LOCAL, "plain", library.library_path("plain"))
     lines = output(program, "plain")
-    assert len(set(lines)) == 18
+    assert len(set(lines)) == 27
     return lines
 
 

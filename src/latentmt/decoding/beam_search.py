@@ -1,11 +1,13 @@
 """Greedy and beam search with an autoregressive model on the kernels."""
 
+from collections.abc import Container
 from itertools import count
+from math import inf
 
 from latentmt.architecture import longest_output
 from latentmt.engines.native.autoregressive import NativeTransformer, Steps
 from latentmt.engines.protocol import Candidate, Pieces
-from latentmt.text.subwords import END, MASK, START
+from latentmt.text.subwords import MASK
 
 # Its total log-probability, its pieces, and the number of its key-value cache, or -1 once it has ended.
 _Hypothesis = tuple[float, Pieces, int]
@@ -16,18 +18,21 @@ def search(network: NativeTransformer, sentences: list[Pieces], beam: int) -> li
 
     They are ranked by the mean log-probability of a piece, since the total would favour short ones.
     """
-    steps, limits = Steps(network, sentences, beam), [longest_output(len(one)) for one in sentences]
+    steps = Steps(network, sentences, beam)
+    limits = [min(longest_output(len(one)), steps.room) for one in sentences]
     found = greedy(steps, limits) if beam == 1 else beam_search(steps, limits, beam)
-    return [
-        sorted(
-            (
-                Candidate([piece for piece in pieces if piece > MASK], total / len(pieces))
-                for total, pieces, _ in own
-            ),
-            key=lambda candidate: -candidate.score,
-        )
-        for own in found
-    ]
+    marks = {steps.end} if network.description.is_imported else range(MASK + 1)
+    return [_ranked(own, marks) for own in found]
+
+
+def _ranked(hypotheses: list[_Hypothesis], marks: Container[int]) -> list[Candidate]:
+    """Where fewer pieces were on offer than the beam is wide, some hypotheses are impossible."""
+    possible = [one for one in hypotheses if one[0] > -inf] or hypotheses[:1]
+    candidates = (
+        Candidate([piece for piece in pieces if piece not in marks], total / len(pieces))
+        for total, pieces, _ in possible
+    )
+    return sorted(candidates, key=lambda candidate: -candidate.score)
 
 
 def greedy(steps: Steps, limits: list[int]) -> list[list[_Hypothesis]]:
@@ -36,14 +41,14 @@ def greedy(steps: Steps, limits: list[int]) -> list[list[_Hypothesis]]:
     Returns one hypothesis for each sentence. Those that have ended drop out of the batch.
     """
     written: list[Pieces] = [[] for _ in limits]
-    totals, caches, newest = [0.0] * len(limits), list(range(len(limits))), [START] * len(limits)
+    totals, caches, newest = [0.0] * len(limits), list(range(len(limits))), [steps.start] * len(limits)
     while caches:
         steps.step(caches, newest)
         results, caches, newest = zip(caches, steps.pieces, steps.scores, strict=False), [], []
         for cache, piece, score in results:
             written[cache].append(piece)
             totals[cache] += score
-            if piece != END and len(written[cache]) < limits[cache]:
+            if piece != steps.end and len(written[cache]) < limits[cache]:
                 caches.append(cache)
                 newest.append(piece)
     return [[(total, pieces, -1)] for total, pieces in zip(totals, written, strict=True)]
@@ -60,7 +65,7 @@ def beam_search(steps: Steps, limits: list[int], beam: int) -> list[list[_Hypoth
     Sentence s owns the key-value caches from s * beam, one for each unfinished hypothesis.
     """
     beams: list[list[_Hypothesis]] = [[(0.0, [], number * beam)] for number in range(len(limits))]
-    newest = {number * beam: START for number in range(len(limits))}  # each live cache's last piece
+    newest = {number * beam: steps.start for number in range(len(limits))}  # each live cache's last piece
     pieces, scores = steps.pieces, steps.scores
     for length in count(1):
         if not newest:
@@ -69,17 +74,17 @@ def beam_search(steps: Steps, limits: list[int], beam: int) -> list[list[_Hypoth
         steps.step(caches, [newest[cache] for cache in caches])
         firsts, newest = dict(zip(caches, count(0, beam))), {}
         for number in {cache // beam for cache in caches}:
-            offers = [(total, END, past, cache) for total, past, cache in beams[number] if cache < 0]
+            offers = [(total, steps.end, past, cache) for total, past, cache in beams[number] if cache < 0]
             for total, past, cache in beams[number]:
                 if cache >= 0:
                     at = firsts[cache]
                     offers += [(total + scores[k], pieces[k], past, cache) for k in range(at, at + beam)]
             offers = sorted(offers, reverse=True)[:beam]
-            parents = {cache for _, piece, _, cache in offers if piece != END}
+            parents = {cache for _, piece, _, cache in offers if piece != steps.end}
             free = [cache for cache in range(number * beam, (number + 1) * beam) if cache not in parents]
             beams[number] = []
             for total, piece, past, cache in offers:
-                if cache < 0 or piece == END or length >= limits[number]:
+                if cache < 0 or piece == steps.end or length >= limits[number]:
                     beams[number].append((total, past if cache < 0 else [*past, piece], -1))
                     continue
                 if cache in newest:  # a first child takes over its parent's cache, and the others copy it

@@ -14,6 +14,7 @@ from latentmt.model.description import Description
 from latentmt.model.design import VocabularyLayout
 from latentmt.model.file_names import CARD, DESCRIPTION, INT8_FILES, PROVENANCE, half_precision_file
 from latentmt.model.ngrams import NGRAMS, Ngrams
+from latentmt.model.preview import PREVIEW, Preview
 from latentmt.model.shortlist import SHORTLIST, Shortlist
 from latentmt.model.weights import Weights, damaged, read_tensors
 from latentmt.model.words import WORDS, Words
@@ -150,6 +151,13 @@ class ModelFolder:
     @property
     def has_shortlist(self) -> bool:
         return SHORTLIST in self._files
+
+    def preview(self, network: str) -> Preview | None:
+        """Of the network's output layer, if the model has one."""
+        stored = self._tensors(PREVIEW) if PREVIEW in self._files else None
+        if stored is None or f"{network}.table" not in stored.tensors:
+            return None
+        return Preview.load(stored.within(network), self.description.pieces, self.description.shape.width)
 
     def ngrams(self) -> Ngrams:
         return Ngrams.load(self._tensors(NGRAMS), self.description.pieces)

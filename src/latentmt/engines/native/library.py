@@ -15,7 +15,8 @@ from latentmt.errors import LatentMTError
 FOLDER = Path(__file__).parent / "lib"
 # The slowest first.
 INSTRUCTION_SETS = ("plain", "armv8", "neon", "ssse3", "avx2", "avxvnni", "avx512", "avx512vnni")
-PADDING, MAX_BEAM, MAX_KEPT = 32, 64, 32
+PADDING, MAX_BEAM, MAX_KEPT, NO_PIECE = 32, 64, 32, 65535
+ACTIVATIONS = ("relu", "swish", "gelu", "gated_gelu")
 
 
 class Matrix(Structure):
@@ -43,7 +44,7 @@ class Dense(Structure):
 
 
 class Norm(Structure):
-    _fields_ = (("gains", Pointer), ("shifts", Pointer))
+    _fields_ = (("gains", Pointer), ("shifts", Pointer), ("epsilon", ctypes.c_float))
 
 
 class Block(Structure):
@@ -56,6 +57,7 @@ class Layer(Structure):
         ("cross_attention", Block),
         ("feed_forward", Block),
         ("key_value", Linear),
+        ("penalties", Pointer),
     )
 
 
@@ -63,30 +65,46 @@ class Stack(Structure):
     _fields_ = (
         ("layers", Pointer),
         ("norm", Norm),
+        ("distances", Pointer),
         ("depth", Index),
         ("width", Index),
         ("heads", Index),
+        ("head_size", Index),
         ("causal", Index),
+        ("norms_after", Index),
+        ("activation", Index),
+        ("recurrent", Index),
+        ("prompt_rows", Index),
     )
 
 
 class Embedding(Structure):
+    _fields_ = (("table", Matrix), ("positions", Pointer))
+
+
+class Output(Structure):
     _fields_ = (
         ("table", Matrix),
-        ("positions", Pointer),
         ("common", Pointer),
         ("per_piece", Pointer),
         ("common_count", Index),
         ("per_piece_count", Index),
+        ("reduce", Dense),
+        ("preview", Linear),
+        ("blank_vector", Pointer),
+        ("blank", Index),
     )
 
 
 class Network(Structure):
     _fields_ = (
         ("embedding", Pointer),
+        ("output", Pointer),
         ("latent_in", Dense),
         ("stack", Stack),
         ("head", Dense),
+        ("input_map", Linear),
+        ("offset_code", Pointer),
         ("spread", ctypes.c_float),
     )
 
@@ -108,7 +126,7 @@ class Scorer(Structure):
 
 
 # These are made for every call, and packing bytes is quicker than filling a Structure.
-SEQUENCE, CHOICES, WORKSPACE = Struct("nPnPP"), Struct("PPnn"), Struct("Pn")
+SEQUENCE, CHOICES, WORKSPACE = Struct("nnPnPP"), Struct("PPnnPPP"), Struct("Pn")
 
 _KINDS = {"p": Pointer, "i": Index}
 FUNCTIONS = {
@@ -117,11 +135,12 @@ FUNCTIONS = {
     "pack": "ppip",
     "encode": "ppppipp",
     "read_states": "pppppiippp",
-    "decode": "ppppppiipppii",
+    "decode": "ppppppiipp",
     "cache_bytes": "pi",
+    "memory_bytes": "pi",
     "offer_bytes": "pi",
     "begin": "pppppi",
-    "extend": "ppppiip",
+    "extend": "ppppip",
     "search": "ppppipiipp",
 }
 

@@ -1,5 +1,6 @@
 """From a network's weights to the structures that C reads. Each shape is checked, since C trusts them."""
 
+import math
 import struct
 from ctypes import CDLL, addressof
 from itertools import chain
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from latentmt.architecture import most_positions
 from latentmt.engines.native.buffers import Buffer, filled_up, padded
 from latentmt.engines.native.library import (
+    ACTIVATIONS,
     Block,
     Dense,
     Embedding,
@@ -19,14 +21,18 @@ from latentmt.engines.native.library import (
     Matrix,
     Network,
     Norm,
+    Output,
     Stack,
 )
+from latentmt.engines.native.positions import position_codes, scores_by_distance
 from latentmt.engines.protocol import Pieces
 from latentmt.model.description import Description
+from latentmt.model.design import StackDesign
+from latentmt.model.preview import Preview
 from latentmt.model.shortlist import Shortlist
-from latentmt.model.weights import Weights
-from latentmt.text.subwords import BLANK
+from latentmt.model.weights import Weights, damaged
 
+OWN_DESIGN = StackDesign()
 _HEAD_PADDING = 16
 
 
@@ -34,21 +40,16 @@ class Packer:
     """What it returns points into memory that lives as long as it does."""
 
     def __init__(self, kernels: CDLL, description: Description) -> None:
-        self._kernels, self._shape, self._pieces = kernels, description.shape, description.pieces
-        self._positions = most_positions(description.max_pieces, description.latent)
+        self._kernels, self._shape = kernels, description.shape
+        self.positions = most_positions(description.max_pieces, description.latent)
         self.stride = padded(description.shape.width)
         self._held: list[object] = []
+        self._codes: dict[str, int | None] = {"distance_buckets": None}
 
     def lengths(self, each: list[int]) -> bytes:
-        if min(each) < 1 or max(each) > self._positions:
-            raise ValueError(f"A sequence must have from 1 to {self._positions} positions.")
+        if min(each) < 1 or max(each) > self.positions:
+            raise ValueError(f"A sequence must have from 1 to {self.positions} positions.")
         return struct.pack(f"{len(each)}n", *each)
-
-    def pieces(self, sequences: list[Pieces]) -> bytes:
-        joined = sequences[0] if len(sequences) == 1 else [*chain(*sequences)]
-        if max(joined) >= self._pieces:
-            raise ValueError(f"The vocabulary has no piece {max(joined)}.")
-        return struct.pack(f"{len(joined)}H", *joined)
 
     def network(self, **parts: Any) -> int:
         return self.address(Network(**{"stack": Stack(width=self._shape.width)} | parts))
@@ -57,67 +58,128 @@ class Packer:
         self._held.append(structure)
         return addressof(structure)
 
-    def embedding(self, weights: Weights, shortlist: Shortlist, blank_penalty: float = 0.0) -> int:
-        pieces, width, stride = self._pieces, self._shape.width, self.stride
-        values, scales = weights.int8("embedding.table", pieces, width)
-        biases = np.zeros(pieces, np.float32)
-        biases[BLANK] = -blank_penalty
-        table = Matrix(
-            self._lent(values, pieces, stride), self._lent(scales), self._lent(biases), pieces, stride
-        )
-        angles = np.arange(self._positions)[:, None] * 10_000 ** (-np.arange(0, width, 2) / width)
-        codes = np.concatenate([np.sin(angles), np.cos(angles)], axis=1).astype(np.float32)
-        lent = self._lent(codes, self._positions, stride), *map(self._lent, shortlist)
-        return self.address(Embedding(table, *lent, len(shortlist.common), shortlist.per_piece.shape[1]))
+    def table(self, weights: Weights, name: str, pieces: int) -> Matrix:
+        values, scales = weights.int8(name, pieces, self._shape.width)
+        return Matrix(self.lent(values, pieces, self.stride), self.lent(scales), None, pieces, self.stride)
+
+    def embedding(self, table: Matrix, design: StackDesign = OWN_DESIGN) -> int:
+        if design.positions not in self._codes:
+            codes = position_codes(design, self.positions, self._shape.width)
+            self._codes[design.positions] = self.lent(codes, self.positions, self.stride)
+        return self.address(Embedding(table, self._codes[design.positions]))
+
+    def output(
+        self, table: Matrix, biases: NDArray[np.float32], offered: Shortlist | Preview | None
+    ) -> Output:
+        """With neither a shortlist nor a preview, every row of the table is multiplied."""
+        output = Output(table)
+        output.table.biases = self.lent(biases)
+        if isinstance(offered, Shortlist):
+            output.common, output.per_piece = map(self.lent, offered)
+            output.common_count, output.per_piece_count = len(offered.common), offered.per_piece.shape[1]
+        elif offered:
+            output.reduce = self.head(offered.reduce, offered.shift)
+            parts = map(filled_up, (offered.values, offered.scales, offered.means + biases))
+            output.preview = self._packed(*parts)
+        else:
+            output.preview = self._panels(output.table)
+        return output
 
     def latent_in(self, weights: Weights, size: int) -> Dense:
         matrix = weights.floats("latent_in.weight", self._shape.width, size)
-        return Dense(self._lent(matrix.T, size, self.stride), None, size, self.stride, self._shape.width)
+        return Dense(self.lent(matrix.T, size, self.stride), None, size, self.stride, self._shape.width)
 
     def head(self, matrix: NDArray[np.float32], biases: NDArray[np.float32]) -> Dense:
         outputs, columns = len(matrix), padded(len(matrix), _HEAD_PADDING)
-        lent = self._lent(matrix.T, self.stride, columns), self._lent(biases, columns)
+        lent = self.lent(matrix.T, self.stride, columns), self.lent(biases, columns)
         return Dense(*lent, self.stride, columns, outputs)
 
-    def stack(self, weights: Weights, depth: int, cross: bool = False, causal: bool = False) -> Stack:
-        layers = [self._layer(weights.within(f"layers.{number}"), cross) for number in range(depth)]
-        first = self.address((Layer * depth)(*layers))
-        return Stack(first, self._norm(weights), depth, self._shape.width, self._shape.heads, causal)
+    def stack(
+        self,
+        weights: Weights,
+        depth: int,
+        cross: bool = False,
+        causal: bool = False,
+        design: StackDesign = OWN_DESIGN,
+    ) -> Stack:
+        width, heads = self._shape.width, self._shape.heads
+        size = design.head_size or width // heads
+        if size % 2 or width % 2 or not size:
+            raise damaged(weights.path, "Its width and the size of its heads must be even")
+        layers = [self._layer(weights.within(f"layers.{at}"), design, size, cross) for at in range(depth)]
+        stack = Stack(self.address((Layer * depth)(*layers)), depth=depth, width=width, causal=causal)
+        stack.heads, stack.head_size = heads, size
+        stack.norms_after, stack.recurrent = design.norm_place == "after", design.self_attention == "ssru"
+        stack.activation = ACTIVATIONS.index(design.activation)
+        if not stack.norms_after:
+            stack.norm = self._norm(weights, design)
+        if design.positions == "distance_buckets":
+            buckets = len(weights.tensor("distances", np.float32, None, heads))
+            scores = scores_by_distance(weights.floats("distances", buckets, heads), design, causal)
+            stack.distances = self.lent(scores * np.float32(math.sqrt(size)))
+        return stack
 
-    def _layer(self, weights: Weights, cross: bool) -> Layer:
-        width, layer = self._shape.width, Layer()
-        layer.attention = self._block(weights.within("attention"), "query_key_value", "out", width, parts=3)
+    def _layer(self, weights: Weights, design: StackDesign, head_size: int, cross: bool) -> Layer:
+        width, inner, layer = self._shape.width, self._shape.heads * head_size, Layer()
+
+        def block(name: str, first: str, second: str | None, size: int, parts: int) -> Block:
+            own = weights.within(name)
+            entry = self.linear(own.within(first), width, size, parts, design.has_biases)
+            way_out = (
+                self.linear(own.within(second), size, width, 1, design.has_biases) if second else Linear()
+            )
+            return Block(self._norm(own, design), entry, way_out)
+
+        if design.self_attention == "ssru":
+            layer.attention = block("attention", "forget_input", None, width, 2)
+        else:
+            layer.attention = block("attention", "query_key_value", "out", inner, 3)
         if cross:
-            layer.cross_attention = self._block(weights.within("cross_attention"), "query", "out", width)
-            layer.key_value = self._linear(weights.within("cross_attention.key_value"), width, width, parts=2)
-        layer.feed_forward = self._block(
-            weights.within("feed_forward"), "up", "down", self._shape.feed_forward
-        )
+            layer.cross_attention = block("cross_attention", "query", "out", inner, 1)
+            keys_values = weights.within("cross_attention.key_value")
+            layer.key_value = self.linear(keys_values, width, inner, 2, design.has_biases)
+        if cross and design.has_distance_penalty:
+            penalties = weights.floats("cross_attention.distance_penalty", self._shape.heads)
+            layer.penalties = self.lent(penalties * np.float32(math.sqrt(head_size)))
+        gates = design.activation == "gated_gelu"
+        layer.feed_forward = block("feed_forward", "up", "down", self._shape.feed_forward, 1 + gates)
         return layer
 
-    def _block(self, weights: Weights, first: str, second: str, inner: int, parts: int = 1) -> Block:
-        width = self._shape.width
-        entry = self._linear(weights.within(first), width, inner, parts)
-        return Block(self._norm(weights), entry, self._linear(weights.within(second), inner, width))
+    def _norm(self, weights: Weights, design: StackDesign) -> Norm:
+        gains = self.vector(weights, "norm.weight")
+        return Norm(
+            gains, None if design.norm == "rms" else self.vector(weights, "norm.bias"), design.norm_epsilon
+        )
 
-    def _norm(self, weights: Weights) -> Norm:
-        parts = (weights.floats(f"norm.{name}", self._shape.width) for name in ("weight", "bias"))
-        return Norm(*(self._lent(part, self.stride) for part in parts))
+    def vector(self, weights: Weights, name: str) -> int:
+        return self.lent(weights.floats(name, self._shape.width), self.stride)
 
-    def _linear(self, weights: Weights, inputs: int, outputs: int, parts: int = 1) -> Linear:
+    def linear(
+        self, weights: Weights, inputs: int, outputs: int, parts: int = 1, has_bias: bool = True
+    ) -> Linear:
         """Each of the fused parts gets its own padding."""
         values, scales = weights.int8("weight", parts * outputs, inputs)
-        biases = weights.floats("bias", parts * outputs)
-        depth, columns = padded(inputs), parts * padded(outputs)
-        stored = [
-            filled_up(values.reshape(parts, outputs, inputs), parts, padded(outputs), depth),
-            *(filled_up(one.reshape(parts, outputs), parts, padded(outputs)) for one in (scales, biases)),
-        ]
-        matrix = Matrix(*(one.ctypes.data for one in stored), columns, depth)
-        self._held.append(panels := Buffer(self._kernels.packed_bytes(depth, columns)))
-        self._kernels.pack(addressof(matrix), None, columns, panels.address)
-        return Linear(panels.address, depth, columns)
+        biases = weights.floats("bias", parts * outputs) if has_bias else np.zeros_like(scales)
+        values = filled_up(values.reshape(parts, outputs, inputs), parts, padded(outputs), padded(inputs))
+        terms = (filled_up(one.reshape(parts, outputs), parts, padded(outputs)) for one in (scales, biases))
+        return self._packed(values.reshape(-1, padded(inputs)), *terms)
 
-    def _lent(self, values: NDArray[Any], *shape: int) -> int:
+    def _packed(self, values: NDArray[np.int8], *scales_biases: NDArray[np.float32]) -> Linear:
+        return self._panels(Matrix(*(one.ctypes.data for one in (values, *scales_biases)), *values.shape))
+
+    def _panels(self, matrix: Matrix) -> Linear:
+        self._held.append(panels := Buffer(self._kernels.packed_bytes(matrix.depth, matrix.rows)))
+        self._kernels.pack(addressof(matrix), None, matrix.rows, panels.address)
+        return Linear(panels.address, matrix.depth, padded(matrix.rows))
+
+    def lent(self, values: NDArray[Any], *shape: int) -> int:
         self._held.append(lent := filled_up(values, *shape).copy())  # a view would keep its whole file
         return lent.ctypes.data
+
+
+def packed_pieces(sequences: list[Pieces], vocabulary: int, allowed: int | None = None) -> bytes:
+    """Their numbers must lie below `vocabulary`, or be the one that is `allowed`."""
+    joined = sequences[0] if len(sequences) == 1 else [*chain(*sequences)]
+    if max(joined) >= vocabulary and (beyond := {one for one in joined if one >= vocabulary} - {allowed}):
+        raise ValueError(f"The vocabulary has no piece {max(beyond)}.")
+    return struct.pack(f"{len(joined)}H", *joined)

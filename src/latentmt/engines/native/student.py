@@ -10,13 +10,13 @@ import numpy as np
 from latentmt.architecture import LENGTH_CLASSES, STD_FLOOR, RefinerLayout
 from latentmt.engines.native.autoregressive import NativeTransformer
 from latentmt.engines.native.buffers import Workspaces, address, floats, pieces
-from latentmt.engines.native.library import Dense, kernels
-from latentmt.engines.native.packing import Packer
+from latentmt.engines.native.library import CHOICES, Dense, kernels
+from latentmt.engines.native.packing import Packer, packed_pieces
 from latentmt.engines.protocol import LATTICE_NATS, Encoded, Engine, Latents, Lattice, Pieces
 from latentmt.lazy import lazy
 from latentmt.model.folder import ModelFolder
 from latentmt.model.weights import Weights
-from latentmt.text.subwords import END
+from latentmt.text.subwords import BLANK, END
 
 
 class _Source(NamedTuple):
@@ -39,7 +39,10 @@ class NativeEngine(Engine):
         stored = model.int8_file("latent")
         weights = stored.within("latent")
         self._packer = packer = Packer(self._kernels, description)
-        self._embedding = packer.embedding(weights, model.shortlist, description.blank_penalty)
+        table = packer.table(weights, "embedding.table", description.pieces)
+        biases = np.zeros(description.pieces, np.float32)
+        biases[BLANK] = -description.blank_penalty
+        self._embedding, self._pieces = packer.embedding(table), description.pieces
         self._latent_in = packer.latent_in(weights, self._size)
         self._encoder = packer.network(
             embedding=self._embedding,
@@ -48,6 +51,7 @@ class NativeEngine(Engine):
         )
         self._decoder = packer.network(
             embedding=self._embedding,
+            output=packer.address(packer.output(table, biases, model.shortlist)),
             latent_in=self._latent_in,
             stack=packer.stack(weights.within("decoder"), layout.decoder_layers, layout.cross_attention),
             spread=math.exp(np.clip(weights.floats("log_spread"), -20, 20)),
@@ -90,7 +94,7 @@ class NativeEngine(Engine):
 
     def _encoded(self, network: int, sequences: list[Pieces], outputs: int) -> tuple[_Source, Latents]:
         packer, each = self._packer, list(map(len, sequences))
-        lengths, joined, rows = packer.lengths(each), packer.pieces(sequences), sum(each)
+        lengths, joined, rows = packer.lengths(each), packed_pieces(sequences, self._pieces), sum(each)
         h, out = floats(rows * packer.stride), floats(rows * outputs)
         self._run(self._kernels.encode, network, joined, lengths, len(each), address(h), address(out))
         return _Source(h, joined, each, lengths), np.ndarray((1, rows, outputs), np.float32, out)
@@ -134,10 +138,7 @@ class NativeEngine(Engine):
             len(each),
             copies,
             self._packer.lengths(wanted),
-            address(lattice.pieces),
-            address(lattice.scores),
-            keep,
-            LATTICE_NATS,
+            CHOICES.pack(address(lattice.pieces), address(lattice.scores), keep, LATTICE_NATS, 0, 0, 0),
         )
         return lattice
 
