@@ -3,6 +3,7 @@
 import math
 
 from latentmt.lazy import lazy
+from latentmt.memo import by_word
 from latentmt.model.folder import ModelFolder
 from latentmt.model.ngrams import Ngrams
 from latentmt.model.words import Words
@@ -22,7 +23,7 @@ class ModelReferences:
     """`native/words.h` and `native/ngrams.h` describe the tables."""
 
     def __init__(self, folder: ModelFolder) -> None:
-        self._folder = folder
+        self._folder, self._has_word = folder, by_word(self._is_in_filter)
 
     @lazy
     def _subwords(self) -> Subwords:
@@ -37,11 +38,14 @@ class ModelReferences:
         return self._folder.ngrams()
 
     def has_word(self, word: str) -> bool:
+        return self._has_word(word)
+
+    def _is_in_filter(self, word: str) -> bool:
         spelt, (cells, spellings) = 0, self._words
-        for factor, letters in spellings[self._subwords.encode(word)].tolist():
-            spelt = (spelt * factor + letters) % 2**32
+        for piece in self._subwords.encode(word):
+            spelt = (spelt * spellings.item(piece, 0) + spellings.item(piece, 1)) % 2**32
         hashed = _mixed(spelt)
-        cell = int(cells[(hashed >> 32) % len(cells)])
+        cell = cells.item((hashed >> 32) % len(cells))
         return all(cell >> (hashed >> shift & 31) & 1 for shift in (12, 17, 22, 27))
 
     def probability(self, word: str, after: str) -> float:

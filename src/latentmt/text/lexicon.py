@@ -3,16 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 from pathlib import Path
 
 from latentmt.files import read_text
 from latentmt.lazy import lazy
+from latentmt.memo import by_word
 from latentmt.text.languages import rules_of
 from latentmt.text.subwords import MAX_PIECE_CHARACTERS, Vocabulary
 
 _MAX_WORDS = 30_000  # from one text
 _MAX_COUNTED = 1_000_000
 _WORD = r"[^\W\d_]+(?:'[^\W\d_]+)*"
+_SMALL_LETTERS = re.compile(r"(?!yy|dd)[a-z]+(?:-[a-z]+)*")  # but for a date's pattern
 _ENOUGH_WORDS = 5000  # a smaller lexicon lacks too much of its own language to tell another by it
 _SHORT_WORD = 4
 _RARE_PIECES = 3  # a name that takes so many was too rare in training for the model to spell it
@@ -55,6 +58,7 @@ class Lexicon:
         self._rules = rules_of(language)
         self._strays = self._rules.strays.union(map(str.title, self._rules.strays))
         self._plain_words: set[str] = set()  # twice the lexicon at most
+        self.usual, self.pieces = by_word(self._usual), by_word(self._pieces)
 
     @lazy
     def forms(self) -> dict[str, None]:
@@ -64,7 +68,7 @@ class Lexicon:
             forms.pop(stray, None)
         return forms
 
-    def usual(self, word: str) -> str:
+    def _usual(self, word: str) -> str:
         """The word as it is written in mid-sentence, or "" if it is not known."""
         if word in self._strays:
             return ""  # "est" is not EST
@@ -73,11 +77,11 @@ class Lexicon:
                 return form
         return ""
 
-    def pieces(self, word: str) -> int:
+    def _pieces(self, word: str) -> int:
         """How many the model takes to spell it, up to a few. The fewer, the more often it has seen it."""
-        return (
-            len(self._subwords.encode(word[: _RARE_PIECES * MAX_PIECE_CHARACTERS])) if self._subwords else 1
-        )
+        if self._subwords is None:
+            return 1
+        return len(self._subwords.encode(word[: _RARE_PIECES * MAX_PIECE_CHARACTERS]))
 
     def is_rare(self, word: str) -> bool:
         return self.pieces(word) >= (_RARE_PIECES if self.usual(word) else 2)
@@ -96,14 +100,12 @@ class Lexicon:
             return False
         if words[0][1:] == words[0][1:].lower() and words[0].lower() in self.forms:
             words[0] = words[0].lower()
-        if self._plain_words.issuperset(words):
-            return True
         unknown = 0
-        for word in words:
+        for word in filterfalse(self._plain_words.__contains__, words):
             stem = word.removesuffix("'s")
             if stem in self.forms and self._is_familiar(stem):
                 self._plain_words.add(word)
-            elif re.fullmatch(r"(?!yy|dd)[a-z]+(?:-[a-z]+)*", stem):
+            elif _SMALL_LETTERS.fullmatch(stem):
                 unknown += sum(part not in self.forms for part in stem.split("-"))
             else:
                 return False
@@ -114,8 +116,8 @@ class Lexicon:
 
         A long word may be rare and a capitalised one a name, but a language has few short words.
         """
-        unknown = [word for word in words if word not in self.forms and not self.usual(word)]
-        unknown = [word for word in unknown if word.lower() != word.upper()]
+        unlisted = filterfalse(self.usual, filterfalse(self.forms.__contains__, words))
+        unknown = [word for word in unlisted if word.lower() != word.upper()]
         if len(words) < 3 or len(unknown) < 2 or len(self.forms) < _ENOUGH_WORDS:
             return False
         known = sum(self.usual(word).islower() for word in words)

@@ -3,7 +3,9 @@
 import io
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,12 +13,12 @@ import sentencepiece
 
 from latentmt.errors import LatentMTError
 from latentmt.lazy import lazy
+from latentmt.memo import by_word
 from latentmt.text.symbols import SYMBOLS
 
 PAD, UNKNOWN, START, END, BLANK, MASK = range(6)
 SLOT_PIECES = range(MASK + 1, MASK + 1 + len(SYMBOLS))
 MAX_PIECE_CHARACTERS = 16  # SentencePiece's limit
-_REMEMBERED_WORDS = 100_000
 # Pieces that begin a word are not those inside one, and after a quotation mark a word would get the latter.
 _OPENING = r"""(["'(\[](?<!\S.)["'(\[]*)"""
 _JOINED, _PARTED = (re.compile(rf"{_OPENING}{gap}(?=[^\W\d_])") for gap in ("", " "))
@@ -45,7 +47,7 @@ class Subwords:
     def __init__(self, path: Path) -> None:
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=path.read_bytes())
         # No piece crosses a space, and a look-up costs far less than a call of the library.
-        self._encode_word = lru_cache(_REMEMBERED_WORDS)(self._pieces_of)
+        self._encode_word = by_word(self._pieces_of)
         self._decode_piece = cache(self._text_of)
 
     def __len__(self) -> int:
@@ -56,14 +58,14 @@ class Subwords:
         return self._processor.id_to_piece(list(range(len(self))))
 
     def encode(self, text: str) -> list[int]:
-        return [piece for word in text.split(" ") for piece in self._encode_word(word)]
+        return [*chain.from_iterable(map(self._encode_word, text.split(" ")))]
 
     def decode(self, pieces: Sequence[int]) -> str:
         text = "".join(map(self._decode_piece, pieces)).removeprefix(" ")
-        return _PARTED.sub(r"\1", text)
+        return _PARTED.sub(itemgetter(1), text)
 
     def _pieces_of(self, word: str) -> list[int]:
-        return self._processor.encode(_JOINED.sub(r"\1 ", word))
+        return self._processor.encode(word if word.isalpha() else _JOINED.sub(r"\1 ", word))
 
     def _text_of(self, piece: int) -> str:
         return self._processor.id_to_piece(int(piece)).replace("▁", " ") if piece > MASK else ""

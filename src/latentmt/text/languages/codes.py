@@ -22,7 +22,8 @@ _LABEL = rf"(.+?)(?:[-_ ](?:{_SCRIPT}))?(?:[-_ ](?:[a-z]{{2}}|\d{{3}}))?(?:@\w+|
 
 def folded(label: str) -> str:
     """Lower case without accents, which people leave off as often as not."""
-    letters = unicodedata.normalize("NFKD", label.strip().casefold())
+    if (letters := unicodedata.normalize("NFKD", label.strip().casefold())).isascii():
+        return letters
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 

@@ -13,6 +13,7 @@ from latentmt.text.lexicon import Lexicon
 from latentmt.text.protect.spans import TERM, Shown, Span
 from latentmt.text.symbols import SYMBOLS, Kind
 
+_WORD = re.compile(r"\w++")
 _STEM_LETTERS = 4  # that a place shares with its adjective: "Türkei", "türkisch"
 # How alike a name and its translation must be: "Easter" and "Ostern"; for a rare one, "Bible" and "Bibel".
 _LIKENESS, _RARE_LIKENESS = 0.6, 0.75
@@ -49,7 +50,7 @@ class Names:
         if word in rules.given_names:
             return Reading.HIDDEN
         # One that is part of a heading, such as "Prime Minister", is no name.
-        is_alone = sum(token.istitle() for token in tokens[max(1, at - 1) : at + 2]) == 1
+        is_alone = _capitalised_around(tokens, at) == 1
         is_name = is_alone and not is_title and before not in SYMBOLS and self._may_be_name(word)
         return Reading.HIDDEN if is_name else Reading.WORD
 
@@ -91,7 +92,7 @@ class Names:
     def span(self, tokens: list[str], at: int, typed: str, shown: str = "") -> Span:
         """For a name. The model is given a slot, unless it is to be `shown` the name."""
         # "Michael Jordan" and "the Moscow Times" are no places.
-        is_alone = sum(token.istitle() for token in tokens[max(1, at - 1) : at + 2]) <= 1
+        is_alone = _capitalised_around(tokens, at) <= 1
         is_person = _before(tokens, at) in self._rules.titles or typed in self._rules.given_names
         place = places(*self._languages).get(typed.capitalize()) if is_alone and not is_person else None
         span = Span(Kind.THING, [typed])
@@ -109,11 +110,12 @@ class Names:
 
     def _forms(self, name: str, place_stem: str, likeness: float, translation: str) -> list[str]:
         """What stands for a name: itself, its place's name or, given a `likeness`, its translation."""
-        if name and (copies := re.findall(rf"\b{name}(?:s|er)?\b", translation, re.IGNORECASE)):
-            return copies
-        return [
+        words, small = _WORD.findall(translation), name.lower()
+        forms = {small, f"{small}s", f"{small}er"} if name else set()
+        return [*filter(forms.__contains__, map(str.lower, words))] or [
             word
-            for word in re.findall(r"\w{4,}", translation)
+            for word in words
+            if len(word) >= _STEM_LETTERS
             if (place_stem and folded(word).startswith(place_stem) and self._is_real(word))
             or (likeness and _resembles(word, name, likeness) and self._is_new(word))
         ]
@@ -131,9 +133,18 @@ def _resembles(word: str, name: str, likeness: float) -> bool:
     word, name = folded(word), folded(name)
     if len(word) > len(name) + 2 and word.startswith(name[: max(_STEM_LETTERS, len(name) - 2)]):
         return True  # its adjective
-    could = 2 * sum(letter in word for letter in name) >= likeness * (len(name) + len(word))  # to save time
+    could = 2 * sum(map(word.__contains__, name)) >= likeness * (len(name) + len(word))  # to save time
     return could and SequenceMatcher(None, name, word).ratio() >= likeness
 
 
 def _before(tokens: list[str], at: int) -> str:
-    return next((token for token in reversed(tokens[max(0, at - 2) : at]) if token != "."), "")
+    """The token before, past the full stop of an abbreviation."""
+    for token in reversed(tokens[max(0, at - 2) : at]):
+        if token != ".":
+            return token
+    return ""
+
+
+def _capitalised_around(tokens: list[str], at: int) -> int:
+    """Of a token and its neighbours. The sentence's first does not count."""
+    return sum(map(str.istitle, tokens[max(1, at - 1) : at + 2]))

@@ -1,6 +1,6 @@
 """Finding the partners of tags, brackets and quotation marks."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ class Half(NamedTuple):
 def pair(halves: Iterable[Half]) -> None:
     """Make OPEN and CLOSE of those that have a partner and are properly nested."""
     unclosed: list[Half] = []
-    depths: Counter[str] = Counter()
+    depths: dict[str, int] = defaultdict(int)
     for half in halves:
         if half.can_close and depths[half.name]:
             while (opening := unclosed.pop()).name != half.name:

@@ -8,6 +8,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 from latentmt.text.normalise import ACCENTS, INVISIBLE, UNSPACED, normalise
 from latentmt.text.passage import Markup, Passage, Role
@@ -31,8 +32,14 @@ _PLAIN = re.compile(
     r"(?>[A-Z]*+[a-zß-öø-ÿ]*+(?<=\w)(?>['-][a-z]++)*+(?:,? |[.?!]?\Z))++"
 )  # only to save time
 _LISTED = re.compile("|".join(f"(?P<{family}>{pattern})" for family, pattern in LISTED.items()))
-_MAY_BE_LISTED = re.compile(r"[^\w\s.,?!'\"’-]|[\t_⁰¹²³⁴-⁹]|--")
-_TOKEN = re.compile(rf"(?>://[^\s—…\u3001-\u30ff\uff01-\uff9f]*+|[^\s—…{UNSPACED}])++")
+_MAY_BE_LISTED = re.compile(r"[^ A-Za-z0-9.,?!'\"’](?:(?<![\w\s-])|(?<=[\t_⁰¹²³⁴-⁹])|(?<=-)-)")
+_BETWEEN_TOKENS = rf"\s—…{UNSPACED}"
+# The next token that is not plainly a word. What follows a number may be its unit.
+_TOKEN = re.compile(
+    rf"(?>(?<![\d{_PLACEHOLDER}])\s*+[A-Za-z][a-z]*+[,.]?(?!\S))*+[{_BETWEEN_TOKENS}]*+"
+    rf"((?>://[^\s—…\u3001-\u30ff\uff01-\uff9f]*+|[^{_BETWEEN_TOKENS}])*+)"
+)
+_MAY_HAVE_UNIT = re.compile(rf"[\d{_PLACEHOLDER}]\s")
 _LEADING = re.compile(rf"(?>[{_OPENERS}]|\.\.\.(?=\w)|(?<![^\s.?!]\s)[-–](?=[A-Z][a-z' ]))*+")
 _ORDINARY = re.compile(rf"{_WORD}|[-–]|and/or|he/she|his/her")
 _INITIALS = re.compile(r"(?>[^\W\d_]\.){2,}+")
@@ -48,7 +55,7 @@ _ONLY_PUNCTUATION = re.compile(
 )
 _COUNTED = re.compile(rf"({FIGURES})(?:st|nd|rd|th|(?<=\d{{3}}0)s|(?<=\d0)ern?|(?>-[^\W\d_A-Z]{{3,}}+)++)")
 _UNIT = re.compile(UNIT)
-_PUNCTUATION = re.compile(r"[\"“”„«»()（）「」『』]|['‘’‚‹›](?:(?<!\w.)(?!s\b)|(?!\w))")
+_PUNCTUATION = re.compile(rf"[{_QUOTES}()（）「」『』](?:(?<!['‘’‚‹›])|(?<!\w.)(?!s\b)|(?!\w))")
 _LINK = re.compile(r"\[[^\[\]]++\][(\[]")
 _WORD_AFTER = re.compile(r"[^\W_]++(?>['’-][^\W_]++)*+[.,:!?]{0,3}[\s*_\]]")
 _WORD_BEFORE = re.compile(
@@ -60,6 +67,8 @@ _TAG_NAME = re.compile(r"[<\[](/?)([\w:-]+)")
 
 def flattened(passage: Passage) -> tuple[str, list[Span]]:
     """A passage as a line that has one character for each piece of markup, and the spans of these."""
+    if len(passage) == 1 and isinstance(passage[0], str):
+        return passage[0], []
     halves, position = [], 0
     for part in passage:
         if isinstance(part, Markup):
@@ -83,19 +92,22 @@ def find_spans(line: str, given: Sequence[Span] = ()) -> list[Span]:
     if _MAY_BE_LISTED.search(line):
         listed += _listed(line, given)
     # A typed blank must not pass for one of ours.
-    blanked = list(line.replace(_PLACEHOLDER, _NO_WORD).replace(_MARK, _NO_WORD))
-    for span, blank in listed:
-        blanked[span.start : span.end] = blank * (span.end - span.start)
-    found = [
-        *_tokens(line, "".join(blanked)),
-        *(span for span, blank in listed if blank not in _LETTER + _NO_WORD),
-    ]
+    blanked = line.replace(_PLACEHOLDER, _NO_WORD).replace(_MARK, _NO_WORD)
+    found = [*_tokens(line, _with_blanks(blanked, listed) if listed else blanked)]
+    found += [span for span, blank in listed if blank not in _LETTER + _NO_WORD]
     spans: list[Span] = []
     for span in sorted(found, key=lambda span: (span.start, -span.end)):
         if not spans or span.start >= spans[-1].end:
             spans.append(span)
     _pair_hugging_placeholders(line, spans)
-    return sorted([*spans, *_punctuation(line, spans)], key=lambda span: span.start)
+    return sorted([*spans, *_punctuation(line, spans)], key=attrgetter("start"))
+
+
+def _with_blanks(line: str, listed: list[tuple[Span, str]]) -> str:
+    characters = list(line)
+    for span, blank in listed:
+        characters[span.start : span.end] = blank * (span.end - span.start)
+    return "".join(characters)
 
 
 def masked(line: str, spans: list[Span], position: int = 0) -> Masked:
@@ -162,19 +174,21 @@ def _markdown_half(line: str, span: Span) -> Half:
 
 
 def _tokens(line: str, blanked: str) -> Iterator[Span]:
-    units = {unit.start(unit.lastindex or 0): unit.end() for unit in _UNIT.finditer(blanked)}
-    for token in _TOKEN.finditer(blanked):
-        if token[0].isalpha() and token[0][1:].islower() and token.start() not in units:
+    found = _UNIT.finditer(blanked) if _MAY_HAVE_UNIT.search(blanked) else ()
+    units = {unit.start(unit.lastindex or 0): unit.end() for unit in found}
+    for match in _TOKEN.finditer(blanked):
+        token = match[1]
+        if not token or (token.isalpha() and token[1:].islower() and match.start(1) not in units):
             continue
-        start, end = _peeled(blanked, *token.span())
+        start, end = _peeled(blanked, *match.span(1))
         core = blanked[start:end]
         if start in units and units[start] >= end:
             yield _span(line, start, units[start], Kind.NUMBER)
         elif counted := _COUNTED.fullmatch(core):
             yield _span(line, start, start + counted.end(1))
         elif not core:
-            if not _ONLY_PUNCTUATION.fullmatch(token[0]):
-                yield _span(line, *token.span())
+            if not _ONLY_PUNCTUATION.fullmatch(token):
+                yield _span(line, *match.span(1))
         elif core.strip(_MARK) and not _is_ordinary(core, blanked[end : end + 1]):
             yield _span(line, start, end)
 
@@ -197,9 +211,8 @@ def _is_ordinary(core: str, following: str) -> bool:
 def _pair_hugging_placeholders(line: str, spans: list[Span]) -> None:
     """Placeholders that touch some words from both sides are filled with tags: "%1$snew book%2$s"."""
     for opening, closing in pairwise(spans):
-        if all(
-            span.kind is Kind.THING and not (span.is_positional or span.is_markup)
-            for span in (opening, closing)
+        if opening.kind is closing.kind is Kind.THING and not any(
+            span.is_positional or span.is_markup for span in (opening, closing)
         ):
             words = line[opening.end : closing.start]
             if words.isascii() and words[:1].isalpha() and words[-1].isalpha():
@@ -221,6 +234,8 @@ def _punctuation(line: str, spans: list[Span]) -> Iterator[Span]:
             )
         if not halves[-1].can_open or (halves[-1].can_close and line[span.end : span.end + 1] in ".,;:!?"):
             span.kind = Kind.CLOSE
+    if not halves:
+        return
     pair(halves)
     edges = {place for span in spans if span.kind <= Kind.THING for place in (span.start, span.end)}
     for span, name, _, _ in halves:

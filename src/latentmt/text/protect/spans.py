@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
 from typing import NamedTuple
 
 from latentmt.text.passage import Part
@@ -16,9 +15,11 @@ SIGN = symbol(Kind.MARK, 3)  # belongs to a span beside it, as in "15 %"
 TERM = symbol(Kind.THING, 1)  # a term or a name that the model may see, so it joins no neighbour
 KEY = symbol(Kind.OPEN, 1)  # an access key's sign, which the model does not see
 
+_FIRST_SYMBOLS = [symbol(kind, 0) for kind in Kind]
 _WORDLIKE = symbols_of(*NUMBER_KINDS) + symbol(Kind.THING, 0) + SIGN
 _MARK = symbol(Kind.MARK, 0)
 _INNER_MARKS = _MARK + BREAK
+_MAY_BE_NEIGHBOURS = re.compile(rf"{SYMBOL.pattern}[\s–-]*+{SYMBOL.pattern}")  # only to save time
 _NEIGHBOURS = (
     rf"[{_WORDLIKE}](?>[\s{_INNER_MARKS}]*+(?:[-–]\s*+)?[{_WORDLIKE}]|{_MARK})++"
     rf"|[{_INNER_MARKS}]{{2,}}+|(?<=\s){_MARK}[{_WORDLIKE}]"
@@ -57,7 +58,9 @@ class Span:
 
     @property
     def text(self) -> str:
-        return "".join([part for part in self.parts if isinstance(part, str)])
+        if len(parts := self.parts) == 1 and isinstance(parts[0], str):
+            return parts[0]
+        return "".join([part for part in parts if isinstance(part, str)])
 
     @property
     def typed(self) -> str:
@@ -77,26 +80,36 @@ class Masked(NamedTuple):
 
     @classmethod
     def of(cls, items: Iterable[Item]) -> "Masked":
-        items = list(items)
-        masks = [item if isinstance(item, str) else item.mask or symbol(item.kind, 0) for item in items]
-        return cls("".join(masks), [item for item in items if isinstance(item, Span)])
+        texts, spans = [], []
+        for item in items:
+            if isinstance(item, str):
+                texts.append(item)
+            else:
+                texts.append(item.mask or _FIRST_SYMBOLS[item.kind])
+                spans.append(item)
+        return cls("".join(texts), spans)
 
     def items(self) -> list[Item]:
+        if not self.spans:
+            return [self.text] if self.text else []
         first, *others = SYMBOL.split(self.text)
         items: list[Item] = [first]
         for span, text in zip(self.spans, others, strict=True):
             items += span, text
-        return [item for item in items if item]
+        return [*filter(None, items)]
 
-    def cut(self, places: Iterable[int]) -> Iterator["Masked"]:
-        spans = iter(self.spans)
-        for start, end in pairwise([0, *places, len(self.text)]):
-            yield Masked(text := self.text[start:end], list(islice(spans, len(SYMBOL.findall(text)))))
+    def cut(self, places: Iterable[int]) -> list["Masked"]:
+        (text, spans), parts, start, first = self, [], 0, 0
+        for end in places:
+            last = first + len(SYMBOL.findall(text, start, end)) if end < len(text) else len(spans)
+            parts.append(Masked(text[start:end], spans[first:last]))
+            start, first = end, last
+        return [*parts, Masked(text[start:], spans[first:])]
 
     def joined(self) -> "Masked":
         """With one span for those that have no word between them, so that the model cannot part them."""
         masked = self
-        for _ in range(_MOST_JOININGS if len(self.spans) > 1 else 0):
+        for _ in range(_MOST_JOININGS if len(self.spans) > 1 and _MAY_BE_NEIGHBOURS.search(self.text) else 0):
             places = [place for run in re.finditer(_NEIGHBOURS, masked.text) for place in run.span()]
             before = len(masked.spans)
             if places:

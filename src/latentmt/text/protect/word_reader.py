@@ -1,6 +1,7 @@
 """How the model is shown a sentence's words: in ordinary case, with names and what it cannot spell hidden."""
 
 import re
+from itertools import filterfalse
 
 from latentmt.lazy import lazy
 from latentmt.text.languages import rules_of
@@ -13,8 +14,9 @@ from latentmt.text.subwords import Vocabulary
 from latentmt.text.symbols import MARKS, OPENS, SYMBOLS, Kind
 
 _ENDING = r"['’](?i:[sdm]|ll|re|ve)\b"
-_WORD = re.compile(
-    rf"(?P<stem>(?:{TYPED_WORD})(?>(?<=\w)(?!{_ENDING})['’][^\W\d_]++)*+)(?P<ending>{_ENDING}|)"
+_WORD = re.compile(  # the first choice only saves time
+    rf"(?P<stem>[A-Za-z]++(?![^ ,.])|(?:{TYPED_WORD})(?>(?<=\w)(?!{_ENDING})['’][^\W\d_]++)*+)"
+    rf"(?P<ending>{_ENDING}|)"
 )
 _SENTENCE_START = re.compile(rf"(?:^|[.?!:]\s|,\s(?=[{OPENS}]))[-–—¿¡.…\s{OPENS}{MARKS}]{{0,8}}\Z")
 
@@ -62,11 +64,11 @@ class WordReader:
                 item = (
                     Span(Kind.THING, [typed]) if typed[0].isalnum() else Span(Kind.MARK, [typed], mask=SIGN)
                 )
-            else:
-                item = token if token[:1].isalpha() else typed
+            elif (item := token if token[:1].isalpha() else typed) == match[0]:
+                continue
             items += text[position : match.start()], item, match["ending"].lower()
             position = match.end()
-        return Masked.of([*items, text[position:]]).joined(), capitals
+        return (Masked.of([*items, text[position:]]) if items else sentence).joined(), capitals
 
     def words(self, text: str) -> tuple[list[Word], bool] | None:
         """Those that are not plainly in lower case, and whether all is in capitals. None if it is foreign."""
@@ -75,16 +77,21 @@ class WordReader:
         words = [token for token in tokens if token[:1].isalpha()]
         letters = "".join(words)
         # But for the odd letter, as in 1980s.
-        capitals = sum(map(str.isupper, letters)) >= 0.85 * len(letters) and len(letters) > len(words)
+        upper = sum(map(str.isupper, "".join(filterfalse(str.islower, words))))
+        capitals = upper >= 0.85 * len(letters) and len(letters) > len(words)
         is_other_script = len(words) > 1 and self.alphabet.isdisjoint(letters)
         if is_other_script or self._lexicon.is_foreign(
             [word.lower() for word in words] if capitals else words
         ):
             return None
-        significant = [word[0] for word in words if word not in self._rules.lower_in_titles]
-        is_title = capitals or (len(significant) > 1 and all(map(str.isupper, significant)))
+        significant = [*filterfalse(self._rules.lower_in_titles.__contains__, words)]
+        is_title = capitals or (len(significant) > 1 and all(word[0].isupper() for word in significant))
+        is_spelt = self.alphabet.issuperset
         found: list[Word] = []
-        for at, (match, token) in enumerate(zip(matches, tokens, strict=True)):
+        for at, token in enumerate(tokens):
+            if token.islower() and is_spelt(token):
+                continue
+            match = matches[at]
             if token[:1].isupper():
                 is_first = bool(_SENTENCE_START.search(text, max(0, match.start() - 12), match.start()))
                 reading = self._names.reading(tokens, at, is_first, is_title, capitals)
@@ -93,7 +100,7 @@ class WordReader:
                 shown = recased if reading is Reading.WATCHED and not match["ending"] else ""
                 name = None if reading is Reading.WORD else self._names.span(tokens, at, match["stem"], shown)
                 found.append((match, recased, name))
-            elif not (token.islower() and self.alphabet.issuperset(token)):
+            else:
                 found.append((match, token, None))
         return found, capitals
 

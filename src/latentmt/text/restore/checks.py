@@ -3,19 +3,20 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from latentmt.text.languages import rules_of
 from latentmt.text.languages.rules import References
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.restore.negation import negation
-from latentmt.text.restore.repeats import loops, stutters, words_of
+from latentmt.text.restore.repeats import Words, loops, stutters, words_of
 from latentmt.text.symbols import SYMBOLS
 
 LOST_LETTER = "\ufffd"  # what a model writes for a character that its vocabulary lacks
 # Digits, a currency's sign, and a letter or hyphen that hangs on a slot.
-_ODD = re.compile(rf"\d+|[$€£¥]|-(?<=[{SYMBOLS}]-)[^\W\d]?(?![\w{SYMBOLS}])")
-_LONE_LETTER = rf"(?<![\w'’.{SYMBOLS}-])[^\W\d_](?![\w'’.-])"
+_ODD = re.compile(rf"[\d$€£¥-](?:(?<=\d)\d*+|(?<!-)|(?<=[{SYMBOLS}]-)[^\W\d]?(?![\w{SYMBOLS}]))")
+_LONE_LETTER = re.compile(rf"(?<![\w'’.{SYMBOLS}-])[^\W\d_](?![\w'’.-])")
 _CODES = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY"}
 _LOOP_TIMES = 3
 _GROWTH, _SPARE_CHARACTERS = 2.5, 25  # a translation that is longer tells of something else
@@ -49,7 +50,10 @@ class Checks:
         self.target_language, self._lexicon, self._references = target, lexicon, references
         self._source, self._target = rules_of(source), rules_of(target)
         self.negation = negation(source, target)
+        # A sentence's candidates are checked one after another.
+        self._wanted = lru_cache(4)(self.negation.wanted) if self.negation else None
         own = self._target.function_words
+        self._telling_words = own - self._source.function_words
         self._foreign_words = self._source.function_words - own if own else frozenset()
         self._currencies = dict(self._target.currencies) if self._source.currencies else {}
         self._suspects = self._foreign_words.union(self._currencies)
@@ -61,8 +65,8 @@ class Checks:
             yield NO_TRANSLATION
         if stutters(translation) and not stutters(source):
             yield Fault(Flaw.REPEAT)
-        if self.negation:
-            if wanted := self.negation.wanted(source):
+        if self.negation and self._wanted:
+            if wanted := self._wanted(source):
                 if wanted.is_lost(translation):
                     yield Fault(Flaw.LOST_NEGATION, _CANNOT_BE_REPAIRED)
                 elif wanted.is_doubled(translation):
@@ -79,9 +83,8 @@ class Checks:
             if not self._accounts_for(odd, source, spans):
                 yield Fault(Flaw.INVENTED, _CANNOT_BE_REPAIRED, odd.lstrip("-"))
         if self._target.function_words and 1 in map(len, filter(str.isalpha, words)):
-            allowed = self._target.function_words.union(words_of(source))
-            for letter in re.findall(_LONE_LETTER, translation):
-                if letter.lower() not in allowed:
+            for letter in _LONE_LETTER.findall(translation):
+                if letter.lower() not in (*self._target.function_words, *words_of(source)):
                     yield Fault(Flaw.INVENTED, 1, letter)
 
     def leaves_a_word(self, source: str, translation: str) -> bool:
@@ -91,16 +94,16 @@ class Checks:
         copied = set(re.findall(r"\b[^\W\d_]{4,}", source)).intersection(words_of(translation))
         return not all(map(references.has_word, copied))
 
-    def _is_no_translation(self, source: str, translation: str, words: list[str]) -> bool:
+    def _is_no_translation(self, source: str, translation: str, written: Words) -> bool:
         # Bytes make up for scripts that say more with a character.
         if len(translation) > _GROWTH * len(source.encode(errors="replace")) + _SPARE_CHARACTERS:
             return True
-        if loops(words, _LOOP_TIMES) and not loops(words_of(source), 2):
+        if loops(written, _LOOP_TIMES) and not loops(words_of(source), 2):
             return True
         ours, theirs = self._source.function_words, self._target.function_words
-        if len(words) < _FEW_WORDS or not (ours and theirs.isdisjoint(set(words) - ours)):
+        if len(written) < _FEW_WORDS or not (ours and self._telling_words.isdisjoint(written)):
             return False
-        words = [word for word in words if word.isalpha()]
+        words = [word for word in written if word.isalpha()]
         if len(words) >= _FEW_WORDS and ours.intersection(words) - theirs:
             return sum(bool(self._lexicon.usual(word)) for word in words) >= _SOURCE_SHARE * len(words)
         is_prose = len(words) >= _SENTENCE_WORDS and len(ours.intersection(words_of(source))) > 2

@@ -17,6 +17,7 @@ _BRACKETS = "“”()"  # as the model's quotation marks and brackets are read, 
 _PLACED = SYMBOLS + _BRACKETS + "<>[]{}"
 _AS_BRACKETS = dict(zip('"「『」』（）', "”““””()", strict=True))
 _OTHER_BRACKET = re.compile(f"[{''.join(_AS_BRACKETS)}]")
+_PLACED_OR_OTHER = re.compile(f"[{re.escape(_PLACED + ''.join(_AS_BRACKETS))}]")
 _OPENING_QUOTE = re.compile(rf'"(?<![^\s(:{OPENS}].)(?![\s.,;:!?]|$)')
 _WORD = rf"[^ {re.escape(_PUNCTUATION + _PLACED)}]++"
 _TOKEN = re.compile(rf"{_WORD}|.", re.DOTALL)
@@ -35,9 +36,10 @@ class Slots(list[Slot]):
         self.projector, members = projector, set(sentence.spans)
         hidden = {span for span in members if projector and span.partner in members and not span.punctuation}
         text = normalise(sentence.text)
-        text = normalise(
-            _SPACE_INSIDE_PAIRS.sub(lambda tags: f" {tags[1]}" if tags[1] else f"{tags[2]} ", text)
-        )
+        if any(span.kind in PAIR_KINDS for span in members):
+            text = normalise(
+                _SPACE_INSIDE_PAIRS.sub(lambda tags: f" {tags[1]}" if tags[1] else f"{tags[2]} ", text)
+            )
         symbols = iter(
             assign_symbols(
                 [span for span in sentence.spans if span.punctuation not in alphabet and span.mask != KEY]
@@ -45,6 +47,7 @@ class Slots(list[Slot]):
         )
         shown: list[str] = []
         places = []  # in the text that is shown, of each slot
+        growth = 0
         for span, found in zip(sentence.spans, SYMBOL.finditer(text), strict=True):
             if span.mask == KEY:
                 symbol = "&"
@@ -55,17 +58,25 @@ class Slots(list[Slot]):
             else:
                 symbol = next(symbols)
                 shown.append("" if span in hidden else f" {symbol} " if span.mask == BREAK else symbol)
-            places.append(found.start() + sum(map(len, shown[:-1])) - len(shown[:-1]))
+            places.append(found.start() + growth)
+            growth += len(shown[-1]) - 1
             before = text[: found.start()].rstrip(OPENS + CLOSES)[-1:] or " "
             after = text[found.end() :].lstrip(OPENS + CLOSES)[:1] or " "
             self.append(Slot(span, symbol, found.start() / max(1, len(text) - 1), before, after))
         text = SYMBOL.sub(lambda _: shown.pop(0), text)
         self.shown = normalise(text)
-        self.spans = sum(slot.symbol in SYMBOLS for slot in self)
+        self.typed = " ".join([span.text for span in sentence.spans])
+        self.spans = sum([slot.symbol in SYMBOLS for slot in self])
         self.words: list[str] = []
         self.hidden: dict[Slot, range] = {}  # the words that each hidden opening encloses
         if hidden:
             self._find_enclosed(text, hidden, dict(zip(sentence.spans, places, strict=True)))
+        unseen = {span for slot in self.hidden for span in (slot.span, slot.span.partner)}
+        self.seen = [slot for slot in self if slot.span not in unseen and slot.span.mask != KEY]
+
+    def least_repairs(self, output: str) -> int:
+        """What `place` finds at least, told by counting alone."""
+        return abs(len(_PLACED_OR_OTHER.findall(output)) - len(self.seen))
 
     def _find_enclosed(self, shown: str, hidden: set[Span], place_of: dict[Span, int]) -> None:
         words = [
@@ -85,16 +96,19 @@ def place(output: str, slots: Slots | None, subwords: Vocabulary) -> tuple[list[
     every: list[Slot] = slots or []
     output = _OPENING_QUOTE.sub("“", free_words(output, every, subwords.encode))
     output = _OTHER_BRACKET.sub(lambda bracket: _AS_BRACKETS[bracket[0]], output)
-    hidden = {span for slot in (slots.hidden if slots else ()) for span in (slot.span, slot.span.partner)}
-    tokens, repaired, spare = _match_symbols(output, [slot for slot in every if slot.span not in hidden])
+    tokens, repaired, spare = _match_symbols(output, slots.seen if slots else [])
     projected = _project(tokens, slots) if slots and slots.hidden else set()
-    present = set(tokens)
-    for slot in every:
-        if slot not in present:
-            _insert(tokens, slot)
-            repaired |= {slot} if slot.span.mask != KEY else set()
-    if len(every) > 1:
-        repaired |= (_put_in_order(tokens, every) | _fill_empty_pairs(tokens)) - projected
+    present = [token for token in tokens if isinstance(token, Slot)]
+    if present != every:
+        for slot in every:
+            if slot not in present:
+                _insert(tokens, slot)
+                repaired |= {slot} if slot.span.mask != KEY else set()
+        repaired |= _put_in_order(tokens, every) - projected
+    if any(slot.span.kind is Kind.OPEN for slot in every):
+        repaired |= _fill_empty_pairs(tokens) - projected
+    if not (repaired or spare):
+        return render(tokens), 0, 0
     of_slots = sum(slot.symbol in SYMBOLS for slot in repaired) + sum(token in SYMBOLS for token in spare)
     return render(tokens), len(repaired) + len(spare), min(of_slots, slots.spans if slots else 0)
 
@@ -145,7 +159,9 @@ def _is_word(token: Token) -> bool:
 
 def _match_symbols(output: str, slots: list[Slot]) -> tuple[list[Token], set[Slot], list[str]]:
     """The tokens; the slots that took a wrong symbol's place; and the symbols that were dropped."""
-    waiting = list(slots)
+    waiting, runs = list(slots), _RUN.findall(output)
+    if [run for run in runs if run in _PLACED] == [slot.symbol for slot in slots]:
+        return [waiting.pop(0) if run in _PLACED else run for run in runs], set(), []
 
     def take(symbols: str, at: int = 0) -> Slot | None:
         fitting = [slot for slot in waiting if slot.symbol in symbols]
@@ -199,7 +215,8 @@ def _put_in_order(tokens: list[Token], slots: list[Slot]) -> set[Slot]:
     """Restore the nesting of punctuation and of markup, and the order of positional placeholders."""
 
     def mend(is_member: Callable[[Span], object], shape: Callable[[list[Span]], object]) -> set[Slot]:
-        members = [slot for slot in slots if is_member(slot.span)]
+        if len(members := [slot for slot in slots if is_member(slot.span)]) < 2:
+            return set()
         places = [at for at, token in enumerate(tokens) if isinstance(token, Slot) and is_member(token.span)]
         found = [token for at in places if isinstance(token := tokens[at], Slot)]
         if found == members or shape([slot.span for slot in found]) == shape([slot.span for slot in members]):

@@ -83,7 +83,7 @@ class Segment:
             output = self._checked(text, not (rank or is_steered), best[1] if best else None)
             if not output.failed:
                 return self._without_echo(text, texts) or (rank, output)
-            if best is None or output.faults < best[1].faults:
+            if best is None or (output is not best[1] and output.faults < best[1].faults):
                 best = rank, output
         assert best is not None
         return best
@@ -111,27 +111,28 @@ class Segment:
             text = with_lost_letters(text, self.vocabulary, self.checks.target_language)
         read = self.stand_ins.read(text) if self.stand_ins else None
         text = read.text if read else text
-        spans = " ".join([slot.span.text for slot in self.slots]) if self.slots else ""
-        failed = [*self.checks.faults(self.shown, spans, text)]
-        if NO_TRANSLATION in failed or (
-            not any(map(str.isalnum, text)) and any(map(str.isalnum, self.shown))
-        ):
-            # An untranslated sentence is better than none, and than a made-up one.
-            items = self._placed(self.shown)[0]
-            repaired = self.slots.spans if self.slots and text != self.shown else 0
-            missing = self.expectations.shown if self.expectations else ()
-            return Output(items, [NO_TRANSLATION], repaired, missing, self.shown)
+        if not any(map(str.isalnum, text)) and any(map(str.isalnum, self.shown)):
+            return self._untranslated(text)
         met = self.expectations.met(text, is_best) if self.expectations else None
-        if met:
-            failed += [
-                Fault(Flaw.LOST_WORD, _LOST_WORD_WEIGHT, span.text * span.is_term) for span in met.missing
-            ]
         missing = met.missing if met else []
+        lost = [Fault(Flaw.LOST_WORD, _LOST_WORD_WEIGHT, span.text * span.is_term) for span in missing]
         if read and read.lost:
             missing = [*missing, *read.lost]
-            failed.append(Fault(Flaw.LOST_WORD, _LOST_WORD_WEIGHT * len(read.lost)))
-        if rival and sum([fault.weight for fault in failed]) >= rival.faults:
-            return rival
+            lost.append(Fault(Flaw.LOST_WORD, _LOST_WORD_WEIGHT * len(read.lost)))
+        found = self.checks.faults(self.shown, self.slots.typed if self.slots else "", text)
+        if rival is None:
+            failed = [*found]
+        else:
+            repairs = self.slots.least_repairs(text) if self.slots else 0
+            lead, failed = rival.faults - repairs - _LOST_WORD_WEIGHT * len(missing), []
+            while lead > 0 and (fault := next(found, None)):
+                failed.append(fault)
+                lead -= fault.weight
+            if lead <= 0:
+                return rival
+        if NO_TRANSLATION in failed:
+            return self._untranslated(text)
+        failed += lost
         items, faults, repaired = self._placed(met.text if met else text)
         if met:
             faults, items = faults + met.repairs, met.declined(items)
@@ -140,6 +141,12 @@ class Segment:
         if faults:
             failed.append(Fault(Flaw.REPAIRED, faults))
         return Output(items, failed, repaired, missing, met.text if met else text)
+
+    def _untranslated(self, text: str) -> Output:
+        """An untranslated sentence is better than none, and than a made-up one."""
+        repaired = self.slots.spans if self.slots and text != self.shown else 0
+        missing = self.expectations.shown if self.expectations else ()
+        return Output(self._placed(self.shown)[0], [NO_TRANSLATION], repaired, missing, self.shown)
 
     def _placed(self, text: str) -> "tuple[list[Item], int, int]":
         """With its spans, and the source's ending and capitals; its faults; the slots that took a repair."""

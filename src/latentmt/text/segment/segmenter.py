@@ -99,7 +99,8 @@ class Segmenter:
             if memory and ends and (recalled := self._recalled(memory, sentence, localises)):
                 own = [recalled]
             else:
-                local = Masked.of(self._localiser.localised(sentence.items())) if localises else sentence
+                has_amounts = localises and sentence.spans
+                local = Masked.of(self._localiser.localised(sentence.items())) if has_amounts else sentence
                 handed = others[number]._read(local, "fallback") if number in others else None
                 own = handed or self._read(local, "model")
             foreign += own is None
@@ -174,10 +175,13 @@ class Segmenter:
             if span.shown and self._words.alphabet.issuperset(SYMBOL.sub("", span.shown.words))
             if not any(span in some for some in hidden)
         }
-        items = (words.get(item, [item]) if isinstance(item, Span) else [item] for item in core.items())
-        seen = Masked.of(chain.from_iterable(items)) if words else core
+        seen = core
+        if words:
+            items = (words.get(item, [item]) if isinstance(item, Span) else [item] for item in core.items())
+            seen = Masked.of(chain.from_iterable(items))
         slots = Slots(seen, self._words.alphabet, self._projector) if seen.spans else None
-        shown = _DASH.sub(" - ", slots.shown if slots else normalise(seen.text))
+        shown = slots.shown if slots else normalise(seen.text)
+        shown = _DASH.sub(" - ", shown) if "—" in shown else shown
         shown = with_stop(shown) if self._adds_stops else shown
         pieces = self._subwords.encode(shown)
         if len(pieces) > self._max_pieces and len(core.text) > 1:

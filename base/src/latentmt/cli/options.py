@@ -1,0 +1,67 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+
+from latentmt.cli.parser import Parser
+from latentmt.translator import CACHED_SENTENCES, FALLBACK_CONFIDENCE
+
+
+def add_model(parser: Parser) -> None:
+    parser.add_argument(
+        "--model",
+        "-m",
+        type=Path,
+        help="A model or run folder, or a zip file. Default: the packaged English-German model.",
+    )
+
+
+def add_threads(parser: Parser) -> None:
+    parser.add_argument(
+        "--threads", type=int, default=1, metavar="N", help="Threads that translate. Default: 1."
+    )
+
+
+def add_device(parser: Parser) -> None:
+    parser.add_argument(
+        "--device", choices=["cpu", "cuda"], default="cpu", help="cuda runs on PyTorch, in half precision."
+    )
+
+
+def add_encoding(parser: Parser, default: str | None = "utf-8") -> None:
+    parser.add_argument(
+        "--encoding",
+        default=default,
+        help="Of the files that are read, if not UTF-8. A byte order mark overrides it.",
+    )
+
+
+def add_sources_of_translations(parser: Parser) -> None:
+    """Keywords of `Translator`."""
+    add = parser.add_argument
+    add("--from", dest="source_language", metavar="LANG", help="For a pretrained model of several languages.")
+    add("--to", dest="target_language", metavar="LANG", help="Likewise.")
+    add(
+        "--use",
+        choices=["student", "teacher"],
+        help="The teacher is slower, and often better. Default: student.",
+    )
+    add(
+        "--memory",
+        action="append",
+        metavar="FILE",
+        help="Approved translations, such as TMX or PO. Repeatable.",
+    )
+    add("--fallback", metavar="MODEL", help="Takes the doubtful sentences: any model, or teacher.")
+    add(
+        "--min-confidence",
+        type=float,
+        metavar="X",
+        help=f"From 0 to 1. A sentence under it is doubtful. Default with a fallback: {FALLBACK_CONFIDENCE}.",
+    )
+    add(
+        "--cache",
+        type=int,
+        default=CACHED_SENTENCES,
+        metavar="N",
+        help=f"Sentences to remember, or 0. Default: {CACHED_SENTENCES}.",
+    )

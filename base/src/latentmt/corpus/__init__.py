@@ -1,0 +1,1 @@
+"""Parallel text: reading, cleaning, storing and batching it."""

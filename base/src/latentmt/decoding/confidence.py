@@ -1,0 +1,48 @@
+"""How good a translation is likely to be, from what the search knows already."""
+
+import math
+from collections.abc import Callable
+from dataclasses import astuple
+from operator import mul
+
+from latentmt.architecture import ConfidenceWeights
+from latentmt.engines.protocol import Candidate
+from latentmt.text.subwords import ModelText, Vocabulary
+
+# From a sentence, its candidates, the rank of the one that was chosen, and that one's faults.
+Confidence = Callable[[ModelText, list[Candidate], int, int], float]
+
+UNCALIBRATED = ConfidenceWeights(bias=1.4, doubt=-1.5, lead=0.0, rare=-0.8, shortness=-1.0, faults=-0.3)
+_MOST_LEAD, _MOST_FAULTS = 7, 3
+
+
+def features(
+    vocabulary: Vocabulary, sentence: ModelText, found: list[Candidate], rank: int, faults: int
+) -> list[float]:
+    """In the order of `ConfidenceWeights`."""
+    chosen, pieces, written = found[rank], vocabulary.pieces, len(found[0].pieces)
+    others = [other.score for other in found[:2] if other is not chosen]
+    return [
+        1.0,
+        math.sqrt(max(0, -chosen.score) * written / len(sentence)),
+        max(-_MOST_LEAD, min(_MOST_LEAD, (chosen.score - others[0]) * written)) if others else _MOST_LEAD,
+        sum([pieces[piece].isalpha() for piece in sentence]) / len(sentence),  # these start no word
+        max(0, math.log(len(sentence) / max(1, len(chosen.pieces)))),
+        min(faults, _MOST_FAULTS),
+    ]
+
+
+def student_confidence(vocabulary: Vocabulary, weights: ConfidenceWeights) -> Confidence:
+    factors = astuple(weights)
+
+    def confidence(sentence: ModelText, found: list[Candidate], rank: int, faults: int) -> float:
+        total = sum(map(mul, factors, features(vocabulary, sentence, found, rank, faults)))
+        return 0.5 + 0.5 * math.tanh(total / 2) if not math.isnan(total) else 0.0  # the logistic function
+
+    return confidence
+
+
+def autoregressive_confidence(sentence: ModelText, found: list[Candidate], rank: int, faults: int) -> float:
+    """Uncalibrated: the mean probability of a piece, less for each fault."""
+    total = found[rank].score + UNCALIBRATED.faults * min(faults, _MOST_FAULTS)
+    return math.exp(min(0, total)) if not math.isnan(total) else 0.0

@@ -1,0 +1,36 @@
+"""Telling prose from code and names, where a format does not say which it holds."""
+
+import re
+
+_WORD = re.compile(r"""["“„'‘(]*+[^\W\d_]++(?>['’-][^\W\d_]++)*+[.,;:!?"”'’)]*+""")
+_CODE = re.compile(
+    r"[={}][ \t]*+$|[^\w\s];[ \t]*+$|\s[-+:|&!<>]?=\s|\w\([^\s()]*+(?<!\(s)\)|^[ \t]*+(?:\$ |[a-z_]\w*+: )",
+    re.MULTILINE,
+)
+_WORDS_IN_A_ROW = 3
+
+
+def reads_as_prose(text: str) -> bool:
+    """Whether enough ordinary words follow each other for a reader to miss their translation."""
+    count = 0
+    for token in re.split(r"[\s<>{}]+", text):
+        count = count + 1 if _WORD.fullmatch(token) and (not count or token[1:] == token[1:].lower()) else 0
+        if count >= _WORDS_IN_A_ROW:
+            return True
+        count = 0 if token.endswith(":") else count  # a key, most likely
+    return False
+
+
+def reads_as_code(text: str) -> bool:
+    """Whether it has an assignment, a call, a prompt or a setting."""
+    return _CODE.search(text) is not None
+
+
+def is_plainly_prose(text: str) -> bool:
+    """Whether it is mostly ordinary words, and begins or ends as a sentence does."""
+    tokens = [token for token in text.split() if any(map(str.isalpha, token))]
+    words = [token for token in tokens if _WORD.fullmatch(token)]
+    if len(words) * 3 <= len(tokens) * 2 or reads_as_code(text):
+        return False
+    is_capitalised = tokens[0].istitle() or (tokens[0][0].isupper() and tokens[0][1:].islower())
+    return is_capitalised or text.rstrip().endswith((".", "!", "?", "。"))

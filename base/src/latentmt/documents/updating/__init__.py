@@ -1,0 +1,1 @@
+"""Keeping a translation in step with its source, release after release."""

@@ -1,0 +1,1 @@
+"""Scoring, timing and looking inside a finished model."""

@@ -1,0 +1,154 @@
+"""The systems that a model holds, each as a `Translator`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from latentmt.decoding.latent_search import MAX_SAMPLES, MAX_STEPS
+from latentmt.engines.ctranslate.converted_transformer import ctranslate2_runs_on
+from latentmt.engines.ctranslate.pretrained_model import PretrainedModel
+from latentmt.engines.native.library import MAX_BEAM
+from latentmt.engines.torch_networks import checked_device, open_network
+from latentmt.errors import LatentMTError
+from latentmt.evaluation.baselines import ctranslate2_backend, on_ctranslate2
+from latentmt.model.folder import ModelFolder
+from latentmt.translator import Translator
+from latentmt.translator.autoregressive_backend import AutoregressiveBackends
+from latentmt.translator.backend import Backend
+from latentmt.translator.torch_backend import torch_backend
+
+Lines = Callable[[list[str]], list[str]]
+
+_NAME = re.compile(r"(?P<family>[a-z-]+?)(?:-(?P<count>\d{1,9}))?(?:@(?P<engine>\w+))?")
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    engine: str
+    settings: dict[str, Any]
+    translate: Lines
+    judging: Translator | None = None  # whose confidence is calibrated
+
+
+@dataclass(frozen=True)
+class _Family:
+    network: str
+    engines: tuple[str, ...]  # the default first
+    count: int = 1  # what the name alone means: a beam, passes, steps or samples
+    most: int = 1
+
+
+_AUTOREGRESSIVE, _LATENT = ("ctranslate2", "native", "torch"), ("native", "torch")
+_FAMILIES = {
+    "pretrained": _Family("pretrained", ("ctranslate2",), 1, MAX_BEAM),
+    "teacher-beam": _Family("teacher", _AUTOREGRESSIVE, 3, MAX_BEAM),
+    "teacher-greedy": _Family("teacher", _AUTOREGRESSIVE),
+    "shallow": _Family("shallow", _AUTOREGRESSIVE, 1, MAX_BEAM),
+    "cmlm": _Family("cmlm", ("torch",), 10, MAX_STEPS),
+    "prior": _Family("latent", _LATENT),
+    "delta": _Family("latent", _LATENT, 1, MAX_STEPS),
+    "energy": _Family("energy", ("torch",), 1, MAX_STEPS),
+    "score": _Family("score", _LATENT, 1, MAX_STEPS),
+    "default": _Family("latent", _LATENT),
+    "no-latent": _Family("no_latent", _LATENT),
+    "no-latent-path": _Family("no_latent", _LATENT),
+    "rescored": _Family("latent", _LATENT, 8, MAX_BEAM),
+    "search": _Family("latent", _LATENT, 8, MAX_SAMPLES),
+}
+
+
+class Systems:
+    """Builds systems by name, such as `delta`, `cmlm-4` or `prior@torch`."""
+
+    def __init__(self, model: ModelFolder, threads: int = 1, device: str = "cpu") -> None:
+        self._place, self._has_ctranslate2 = checked_device(device), ctranslate2_runs_on(device)
+        self.model, self._threads, self.device = model, threads, device
+        self._pretrained = model.path.parent / "pretrained" / "ctranslate2"
+        self._no_latent = model.path.parent / "no_latent_model"
+        self._translators: dict[str | None, Translator] = {}
+
+    def names(self) -> list[str]:
+        """Every system that the model holds."""
+        held = [name for name in _FAMILIES if self._engines(name)]
+        return [full for name in held for full in (["cmlm-1", "cmlm-4", name] if name == "cmlm" else [name])]
+
+    def build_all(self) -> list[System]:
+        """Also the autoregressive ones on our kernels, which tells the method's gain from the engine's."""
+        systems = []
+        for name in self.names():
+            systems.append(self.build(name))
+            if systems[-1].engine == "ctranslate2" and "native" in self._engines(name):
+                systems.append(replace(self.build(f"{name}@native"), name=f"{name}@native"))
+        return systems
+
+    def build(self, name: str) -> System:
+        parts = _NAME.fullmatch(name)
+        if not parts or parts["family"] not in self.names():
+            raise LatentMTError(f"This model holds no system {name!r}. It has: {', '.join(self.names())}.")
+        family, engines = _FAMILIES[parts["family"]], self._engines(parts["family"])
+        if (engine := parts["engine"] or engines[0]) not in engines:
+            raise LatentMTError(
+                f"{parts['family']} does not run on {engine} here. It runs on: {', '.join(engines)}."
+            )
+        if not 1 <= (count := int(parts["count"] or family.count)) <= family.most:
+            raise LatentMTError(f"The number in {name} must be from 1 to {family.most}.")
+        judging = self.translator(engine) if parts["family"] == "default" else None
+        return System(name.partition("@")[0], engine, *self._system(parts["family"], engine, count), judging)
+
+    def on_text(self, backend: Backend) -> Lines:
+        return self.translator().with_backend(backend).translate
+
+    def _engines(self, name: str) -> list[str]:
+        family, model = _FAMILIES[name], self.model
+        if family.network == "pretrained":
+            return list(family.engines) if self._pretrained.is_dir() and self._has_ctranslate2 else []
+        if family.network == "no_latent":
+            return self._engines("default") if self._no_latent.is_dir() else []
+        if not getattr(model.description, family.network):
+            return []
+        usable = {"native": self.device == "cpu" and model.has_int8_weights(family.network)}
+        usable |= {} if self._has_ctranslate2 else {"ctranslate2": False}
+        return [engine for engine in family.engines if usable.get(engine, model.has_weights(family.network))]
+
+    def _system(self, family: str, engine: str, count: int) -> tuple[dict[str, Any], Lines]:
+        network, model, threads = _FAMILIES[family].network, self.model, self._threads
+        if network == "pretrained":
+            pretrained = PretrainedModel(self._pretrained, threads=threads, device=self.device)
+            return {"model": pretrained.name, "beam": count}, partial(pretrained.translate, beam=count)
+        if network == "no_latent":
+            baseline = Systems(ModelFolder(self._no_latent), threads, self.device)
+            return baseline._system("default" if family == "no-latent" else "prior", engine, count)
+        if network in ("teacher", "shallow", "cmlm"):
+            if engine == "ctranslate2":
+                backend = ctranslate2_backend(on_ctranslate2(model, network, threads, self.device), count)
+            elif engine == "native":
+                backend = AutoregressiveBackends(model, network, threads).backend(count)
+            else:
+                module = open_network(model, network).to(self._place)
+                decode = module.mask_predict if network == "cmlm" else module.search
+                backend = torch_backend(decode, count, self._place)
+            return {"passes" if network == "cmlm" else "beam": count}, self.on_text(backend)
+        translator = self.translator(engine)
+        if family == "default":
+            refine, beam = model.description.default_refinement, translator.request.route.backend.candidates
+            return {"refine": refine, "beam": beam}, translator.translate
+        options = self._options(family, count)
+        return options, translator.with_options(options).translate
+
+    def _options(self, family: str, count: int) -> Any:
+        refine = self.model.description.default_refinement
+        if family == "rescored":
+            return {"refine": refine, "beam": count, "rescore": True}
+        if family == "search":
+            temperature = self.model.description.temperature(refine)
+            return {"refine": refine, "samples": count, "temperature": temperature, "rescore": True}
+        return ({"refine": "none"} if family == "prior" else {"refine": family, "steps": count}) | {"beam": 1}
+
+    def translator(self, engine: Any = None) -> Translator:
+        if engine not in self._translators:
+            hardware: Any = {"threads": self._threads, "device": self.device, "cache": 0}
+            self._translators[engine] = Translator(self.model.path, engine=engine, **hardware)
+        return self._translators[engine]

@@ -1,0 +1,1 @@
+"""The parsers that documents and corpora share: PO, XLIFF, TMX and tables."""

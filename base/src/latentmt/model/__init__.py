@@ -1,0 +1,1 @@
+"""A model as its files hold it: the folder, its description, its weights and its tables."""

@@ -1,0 +1,1 @@
+"""The LibreTranslate protocol and a page, over HTTP."""

@@ -1,0 +1,1 @@
+"""From users' text to subword pieces, and back."""

@@ -1,0 +1,1 @@
+"""Finding what the model must not see or may not change: spans, names, dates and glossary terms."""

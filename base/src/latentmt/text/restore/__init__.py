@@ -1,0 +1,1 @@
+"""Checking a model's candidates, and putting the spans back into the best."""

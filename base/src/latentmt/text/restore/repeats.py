@@ -1,0 +1,56 @@
+"""Words that stand twice because one pass spliced two wordings, or many times because a model looped."""
+
+import re
+from itertools import groupby
+
+from latentmt.text.symbols import SYMBOLS
+
+# Shorter words do repeat: "die die".
+_STUTTER = re.compile(r"\b((\w{4})\w*+) (?=(\2\w*+))", re.IGNORECASE)
+_WORD = re.compile(rf"\w+|[{SYMBOLS}]")
+_ECHO_LETTERS, _SOURCE_LETTERS = 5, 4  # the source may repeat a shorter word: "rain" gives "Regen"
+_ENDING_LETTERS = 2
+_LONGEST_LOOP = 8  # words
+
+
+def stutters(text: str) -> bool:
+    """As in "Speichern speichern" and "Minuten Minute", but not "ein Spiel spielen"."""
+    for found in _STUTTER.finditer(text):
+        first, second = found[1].lower(), found[3].lower()
+        stem = max(len(first), len(second)) - _ENDING_LETTERS
+        is_same_class = found[1].islower() == found[3].islower()
+        if first == second or (is_same_class and first[:stem] == second[:stem]):
+            return True
+    return False
+
+
+def loops(words: list[str], times: int) -> bool:
+    """Whether some words stand so many times in a row. One alone takes more: "die, die die"."""
+    if len(words) - len(set(words)) < times - 1:
+        return False
+    return any(
+        is_same and len(list(run)) >= max(2 * times - 3, (times - 1) * period)
+        for period in range(1, _LONGEST_LOOP + 1)
+        for is_same, run in groupby(map(str.__eq__, words, words[period:]))
+    )
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def without_an_echo(translation: str) -> list[list[str]]:
+    """Its words, with each copy of a repeated one left out in turn, as for "Bitte warte bitte"."""
+    words = words_of(translation)
+    repeated = _repeated(words, _ECHO_LETTERS)
+    return [words[:at] + words[at + 1 :] for at, word in enumerate(words) if word in repeated]
+
+
+def repeats_a_word(source: str) -> bool:
+    return bool(_repeated(words_of(source), _SOURCE_LETTERS))
+
+
+def _repeated(words: list[str], letters: int) -> set[str]:
+    if len(set(words)) == len(words):
+        return set()
+    return {word for word in words if len(word) >= letters and words.count(word) > 1}

@@ -1,0 +1,1 @@
+"""Dividing a passage into the sentences and clauses that a model translates."""

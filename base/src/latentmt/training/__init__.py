@@ -1,0 +1,1 @@
+"""Training: the stages in order, one loop, one objective for each network, and the export."""

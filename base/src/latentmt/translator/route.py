@@ -1,0 +1,44 @@
+"""What any model gives `Translator`: a text layer, a backend, and a judge of its output."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, NamedTuple, Protocol
+
+from latentmt.decoding.confidence import Confidence
+from latentmt.decoding.latent_search import Inference
+from latentmt.engines.protocol import Pieces
+from latentmt.errors import LatentMTError
+from latentmt.text.pipeline import TextPipeline
+from latentmt.translator.backend import Backend
+from latentmt.translator.student_backend import InferenceOptions
+
+
+class ModelOptions(InferenceOptions, total=False):
+    use: Literal["student", "teacher"] | None
+
+
+class Route(NamedTuple):
+    pipeline: TextPipeline
+    backend: Backend
+    confidence: Confidence
+    # Another search, for a sentence whose candidates all have faults. If it can be steered, it writes one
+    # of the first list of pieces, and none of the second.
+    retry: Callable[[Pieces, Pieces], Backend] | None = None
+
+
+class Model(Protocol):
+    languages: tuple[str, str]
+    location: str | Path  # opens it again, from any folder
+    fingerprint: object  # changes with its files
+
+    def route(self, options: ModelOptions) -> Route: ...
+
+    def wider(self, options: ModelOptions, candidates: int) -> ModelOptions:
+        """What to add to the options, so that a search gives about so many candidates."""
+
+
+def autoregressive_beam(options: ModelOptions, name: str, default: int) -> int:
+    if options.get("refine") or options.get("rescore") or options.get("samples", 1) != 1:
+        raise LatentMTError(f"{name} has no latents. Leave out refine, samples and rescore.")
+    beam = options.get("beam")
+    return default if beam is None else Inference(beam=beam).beam

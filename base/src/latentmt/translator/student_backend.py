@@ -1,0 +1,106 @@
+"""The latent student as a backend: which engine runs it, and by which rule."""
+
+from functools import partial
+from typing import Literal, TypedDict, get_args
+
+from latentmt.architecture import SearchWeights
+from latentmt.decoding.latent_search import Inference, Search, infer
+from latentmt.decoding.lattice_search import LatticeSearch
+from latentmt.decoding.pinning import pinned
+from latentmt.decoding.refinement import Refinement
+from latentmt.engines.native.library import kernels
+from latentmt.engines.native.student import NativeEngine
+from latentmt.engines.protocol import Engine, Found, Lattice, Pieces
+from latentmt.errors import LatentMTError, require_extra
+from latentmt.lazy import lazy
+from latentmt.model.folder import ModelFolder
+from latentmt.model.ngrams import Ngrams
+from latentmt.translator.backend import Backend
+
+EngineName = Literal["native", "torch"]
+
+
+class InferenceOptions(TypedDict, total=False):
+    refine: Refinement | None  # None: the model's default
+    steps: int
+    samples: int
+    temperature: float | None
+    rescore: bool
+    seed: int
+    beam: int | None
+
+
+class StudentBackends:
+    def __init__(self, model: ModelFolder, engine: EngineName | None, threads: int, device: str) -> None:
+        if engine not in (None, *get_args(EngineName)):
+            raise LatentMTError(f"Unknown engine {engine!r}. Use {', '.join(get_args(EngineName))}.")
+        if device != "cpu" and engine not in (None, "torch"):
+            raise LatentMTError(
+                f"The {engine} engine runs only on the CPU. Leave out the engine or the device."
+            )
+        self._model, self._threads, self._device = model, threads, device
+        self.engine_name = engine or ("native" if device == "cpu" else "torch")
+        self._engines: dict[EngineName, Engine] = {}
+
+    def inference(self, options: InferenceOptions) -> Inference:
+        description = self._model.description
+        description.require_student()
+        refine = options.get("refine") or description.default_refinement
+        temperature, beam = options.get("temperature"), options.get("beam")
+        inference = Inference(
+            refine,
+            options.get("steps", 1),
+            options.get("samples", 1),
+            description.temperature(refine) if temperature is None else temperature,
+            options.get("rescore", False),
+            options.get("seed", 0),
+            description.default_beam if beam is None else beam,
+        )
+        if refine not in description.refinements:
+            raise LatentMTError(
+                f"This model was not trained for {refine} inference. "
+                f"It has: {', '.join(description.refinements)}."
+            )
+        return inference
+
+    def backend(
+        self, inference: Inference, wanted: Pieces | None = None, banned: Pieces | None = None
+    ) -> Backend:
+        """The search writes one of the `wanted` pieces if it can, and none that is `banned`."""
+        if inference.refine == "energy":
+            engine = self._engine("torch", "Energy inference")
+            if not self._model.has_float_weights("energy"):
+                self._model.float_weights("energy")  # raises, and names the remedy
+        else:
+            engine = self._engine(self.engine_name, "The PyTorch engine")
+        search: Search | None = self._search if inference.beam > 1 else None
+        if wanted or banned:
+            search = partial(self._pinned_search, wanted or [], banned or [])
+        return Backend(
+            partial(infer, engine, search, inference),
+            engine.batch_pieces // inference.samples,
+            self._threads,
+            inference.candidates,
+            f"{self._model.path} {inference} {wanted} {banned}",
+        )
+
+    def _pinned_search(self, wanted: Pieces, banned: Pieces, lattice: Lattice, beam: int) -> Found:
+        return self._search(pinned(lattice, wanted, banned), beam)
+
+    @lazy
+    def _search(self) -> LatticeSearch:
+        description = self._model.description
+        weights = description.search or SearchWeights(0.0, 0.0)
+        ngrams = self._model.ngrams() if description.search else Ngrams.empty(description.pieces)
+        return LatticeSearch(kernels(), ngrams, self._model.words(), weights)
+
+    def _engine(self, name: EngineName, purpose: str) -> Engine:
+        return self._engines.get(name) or self._engines.setdefault(name, self._opened(name, purpose))
+
+    def _opened(self, name: EngineName, purpose: str) -> Engine:
+        if name == "native":
+            return NativeEngine(self._model)
+        require_extra("train", purpose, "torch", "safetensors")
+        from latentmt.engines.pytorch import load_engine
+
+        return load_engine(self._model, self._device)
