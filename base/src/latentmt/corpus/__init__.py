@@ -1,1 +1,0 @@
-"""Parallel text: reading, cleaning, storing and batching it."""

@@ -1,1 +1,0 @@
-"""The files that hold a program's messages."""

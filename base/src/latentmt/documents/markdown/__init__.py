@@ -1,1 +1,0 @@
-"""Markdown and MDX, with what the generators of sites add to them."""

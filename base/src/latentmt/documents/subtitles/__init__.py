@@ -1,1 +1,0 @@
-"""SRT and WebVTT."""

@@ -1,1 +1,0 @@
-"""Keeping a translation in step with its source, release after release."""

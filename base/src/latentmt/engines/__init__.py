@@ -1,1 +1,0 @@
-"""What inference needs from a model, on our own kernels and on PyTorch."""

@@ -1,1 +1,0 @@
-"""The engine on our own int8 kernels, whose source is in `native/`."""

@@ -1,1 +1,0 @@
-"""Scoring, timing and looking inside a finished model."""

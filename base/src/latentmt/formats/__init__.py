@@ -1,1 +1,0 @@
-"""The parsers that documents and corpora share: PO, XLIFF, TMX and tables."""

@@ -1,1 +1,0 @@
-"""The LibreTranslate protocol and a page, over HTTP."""

@@ -1,1 +1,0 @@
-"""From users' text to subword pieces, and back."""

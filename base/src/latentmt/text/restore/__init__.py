@@ -1,1 +1,0 @@
-"""Checking a model's candidates, and putting the spans back into the best."""

@@ -1,1 +1,0 @@
-"""Dividing a passage into the sentences and clauses that a model translates."""

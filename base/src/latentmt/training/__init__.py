@@ -1,1 +1,0 @@
-"""Training: the stages in order, one loop, one objective for each network, and the export."""
