@@ -65,12 +65,14 @@ def evaluate(
     encoding: str = "utf-8",
     hypotheses: Location | Sequence[Location] | None = None,
     save: Location | None = None,
+    source_language: str | None = None,
+    target_language: str | None = None,
 ) -> list[dict[str, Any]]:
     """Score and time systems on a test set, by default all that the model holds. Returns a row for each.
 
     `paper_bleu` scores as the papers did: lower-cased, with the `intl` tokeniser.
     `report` is an HTML file to write. `hypotheses` are files of other systems' translations, to be scored
-    too, and `save` is a folder for those of ours.
+    too, and `save` is a folder for those of ours. The languages choose among those of a pretrained model.
     """
     check_hardware(threads, device)
     require_extra("train", "Evaluating", *TRAIN_MODULES, "matplotlib")
@@ -78,7 +80,17 @@ def evaluate(
 
     files = [*map(Path, _names(hypotheses))], None if save is None else Path(save)
     return run_evaluation(
-        str(test), model, systems, limit, threads, device, paper_bleu, report, encoding, *files
+        str(test),
+        model,
+        systems,
+        limit,
+        threads,
+        device,
+        paper_bleu,
+        report,
+        encoding,
+        *files,
+        (source_language, target_language),
     )
 
 

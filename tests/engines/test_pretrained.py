@@ -274,7 +274,10 @@ def test_a_mistyped_path_never_reaches_the_network(name, monkeypatch):
             ],
             strict=True,
         ),
-        ("sr-Latn", "srp_Cyrl"),
+        ("sr", "srp_Cyrl"),
+        ("ps", "pbt_Arab"),
+        ("qu", "quy_Latn"),
+        ("ff", "fuv_Latn"),
     ],
 )
 def test_nllb_finds_the_tag_of_a_language_in_any_script(language, tag):

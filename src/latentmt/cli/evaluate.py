@@ -11,6 +11,8 @@ def add_arguments(parser: Parser) -> None:
     add = parser.add_argument
     add("--test", required=True, metavar="DATA", help="A prefix, or one file that holds both languages.")
     add_model(parser)
+    add("--from", dest="source_language", metavar="LANG", help="For a pretrained model of several languages.")
+    add("--to", dest="target_language", metavar="LANG", help="Likewise.")
     add(
         "--systems",
         type=lambda names: [name.strip() for name in names.split(",")],

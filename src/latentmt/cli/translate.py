@@ -81,7 +81,11 @@ def add_arguments(parser: Parser) -> None:
     add_sources_of_translations(parser)
     add_threads(parser)
     add_device(parser)
-    add("--engine", choices=get_args(EngineName), help="Default: native, and torch for CUDA.")
+    add(
+        "--engine",
+        choices=get_args(EngineName),
+        help="Default: native. CUDA takes torch, or ctranslate2 for a hub model.",
+    )
 
 
 def run(

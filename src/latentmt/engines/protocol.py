@@ -20,6 +20,13 @@ Latents = NDArray[np.float32]  # [candidates, the pieces of all the sentences, D
 LATTICE_NATS = 5  # a piece that is less likely than the best by more is left out of a lattice
 
 
+class Written(NamedTuple):
+    """A pretrained model's hypothesis."""
+
+    text: str
+    score: float  # the mean log-probability of a piece, if it was asked for
+
+
 class Candidate(NamedTuple):
     pieces: ModelText
     score: float = float("nan")  # the mean log-probability of a piece

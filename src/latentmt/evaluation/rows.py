@@ -7,6 +7,7 @@ from statistics import fmean
 
 import torch
 
+from latentmt.errors import LatentMTError
 from latentmt.evaluation.curves import inference_curves
 from latentmt.evaluation.hypotheses import hypothesis_names, read_hypotheses, save_translations
 from latentmt.evaluation.pairs import read_test_set, scored_pairs
@@ -17,7 +18,10 @@ from latentmt.evaluation.table import FILE, Row
 from latentmt.evaluation.timing import Timed, one_at_a_time, sentences_per_second
 from latentmt.evaluation.trust import Trust
 from latentmt.files import check_writable, resolved, text_output
-from latentmt.model.folder import ModelFolder
+from latentmt.model.folder import ModelFolder, is_firefox, is_foreign
+from latentmt.model.importers.cache import imported
+from latentmt.model.importers.faults import BeyondKernels
+from latentmt.translator.opening import check_languages
 
 
 def run_evaluation(
@@ -32,8 +36,11 @@ def run_evaluation(
     encoding: str,
     hypotheses: list[Path],
     save: Path | None,
+    languages: tuple[str | None, str | None],
 ) -> list[Row]:
-    model = ModelFolder(location)
+    model, original = _opened(location, languages)
+    if report:
+        model.description.require_student()
     sources, references = read_test_set(test, model, limit, encoding)
     scored = scored_pairs(test, model, encoding) if hypotheses else []
     given = [read_hypotheses(path, scored, len(sources), encoding) for path in hypotheses]
@@ -42,7 +49,7 @@ def run_evaluation(
         check_writable(Path(report))
     if save:
         resolved(save).mkdir(parents=True, exist_ok=True)
-    held = Systems(model, threads, device)
+    held = Systems(model, threads, device, original)
     with _torch_threads(threads):
         systems = list(map(held.build, names)) if names else held.build_all()
         timings = one_at_a_time([system.translate for system in systems], sources)
@@ -68,6 +75,24 @@ def run_evaluation(
             with text_output(Path(report)) as output:
                 output.write(page)
     return rows
+
+
+def _opened(
+    location: str | Path | None, languages: tuple[str | None, str | None]
+) -> tuple[ModelFolder, str | None]:
+    """The model's folder and, if CTranslate2 can convert what it is imported from, that."""
+    if location is None or not is_foreign(location):
+        model = ModelFolder(location)
+        check_languages(location or "The packaged model", model.description.languages, languages)
+        return model, None
+    try:
+        return ModelFolder(imported(str(location), *languages)), None if is_firefox(location) else str(
+            location
+        )
+    except BeyondKernels as cause:
+        raise LatentMTError(
+            f"{location} cannot be imported: {cause}. Translate with it, and score that with --hypotheses."
+        ) from None
 
 
 def _trust(system: System, sources: list[str], scorer: Scorer) -> Trust | None:
@@ -98,6 +123,8 @@ def _given(name: str) -> Row:
 def _compared(entries: list[Row], timings: list[Timed], scorer: Scorer) -> Iterator[Row]:
     """Against the teacher's beam search. Without it, files are tested against the first system."""
     beams = [at for at, entry in enumerate(entries) if entry["system"] == "teacher-beam"]
+    if not beams and any(entry["system"] == "pretrained@native" for entry in entries):
+        beams = [0]  # an imported model, on CTranslate2 and then on our kernels
     first = beams[0] if beams else 0 if entries[-1]["engine"] == FILE else None
     for at, (entry, timed) in enumerate(zip(entries, timings, strict=True)):
         row = entry | {

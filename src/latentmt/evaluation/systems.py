@@ -63,7 +63,11 @@ _FAMILIES = {
 class Systems:
     """Builds systems by name, such as `delta`, `cmlm-4` or `prior@torch`."""
 
-    def __init__(self, model: ModelFolder, threads: int = 1, device: str = "cpu") -> None:
+    def __init__(
+        self, model: ModelFolder, threads: int = 1, device: str = "cpu", original: str | None = None
+    ) -> None:
+        """`original` is the hub id or the folder that the model was imported from, for CTranslate2."""
+        self._original = original
         self._place, self._has_ctranslate2 = checked_device(device), ctranslate2_runs_on(device)
         self.model, self._threads, self.device = model, threads, device
         self._pretrained = model.path.parent / "pretrained" / "ctranslate2"
@@ -103,6 +107,12 @@ class Systems:
 
     def _engines(self, name: str) -> list[str]:
         family, model = _FAMILIES[name], self.model
+        if model.description.is_imported and not model.description.latent:
+            usable = {
+                "ctranslate2": bool(self._original and self._has_ctranslate2),
+                "native": self.device == "cpu",
+            }
+            return [*filter(usable.get, usable)] if name == "pretrained" else []
         if family.network == "pretrained":
             return list(family.engines) if self._pretrained.is_dir() and self._has_ctranslate2 else []
         if family.network == "no_latent":
@@ -115,6 +125,8 @@ class Systems:
 
     def _system(self, family: str, engine: str, count: int) -> tuple[dict[str, Any], Lines]:
         network, model, threads = _FAMILIES[family].network, self.model, self._threads
+        if network == "pretrained" and model.description.is_imported and not model.description.latent:
+            return {"beam": count}, self.translator(engine).with_options({"beam": count}).translate
         if network == "pretrained":
             pretrained = PretrainedModel(self._pretrained, threads=threads, device=self.device)
             return {"model": pretrained.name, "beam": count}, partial(pretrained.translate, beam=count)
@@ -150,5 +162,13 @@ class Systems:
     def translator(self, engine: Any = None) -> Translator:
         if engine not in self._translators:
             hardware: Any = {"threads": self._threads, "device": self.device, "cache": 0}
-            self._translators[engine] = Translator(self.model.path, engine=engine, **hardware)
+            location, pair = (
+                self._original if engine == "ctranslate2" else self.model.path,
+                self.model.description,
+            )
+            languages: Any = {
+                "source_language": pair.source_language,
+                "target_language": pair.target_language,
+            }
+            self._translators[engine] = Translator(location, engine=engine, **hardware, **languages)
         return self._translators[engine]

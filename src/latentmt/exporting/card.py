@@ -38,6 +38,9 @@ def model_card(description: Description, provenance: dict[str, Any]) -> str:
 
 
 def _data(provenance: dict[str, Any], subject: str = "This model") -> Iterator[str]:
+    if original := provenance.get("imported"):
+        yield f"- {subject} was imported from {_text(original)}, whose licence binds it."
+        return
     names = ", ".join(map(_text, provenance.get("corpora", ())))
     pairs = f"{provenance['pairs']:,} pairs" if "pairs" in provenance else "text that was not recorded"
     yield f"- {subject} learnt from {pairs}{f': {names}' if names else ''}."

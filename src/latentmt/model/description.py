@@ -49,6 +49,10 @@ class Description:
         """That the model can write."""
         return self.target_vocabulary.pieces
 
+    @property
+    def languages(self) -> tuple[str, str]:
+        return self.source_language, self.target_language
+
     def require_student(self) -> LatentLayout:
         if self.latent is None:
             raise LatentMTError("This needs a latent student, and the model has only a teacher.")

@@ -1,5 +1,6 @@
 """A model folder: finding it, and reading its files once they are known to be whole."""
 
+import re
 import zlib
 from collections.abc import Callable
 from dataclasses import asdict
@@ -12,7 +13,14 @@ from latentmt.files import parse_json, write_json
 from latentmt.lazy import lazy
 from latentmt.model.description import Description
 from latentmt.model.design import VocabularyLayout
-from latentmt.model.file_names import CARD, DESCRIPTION, INT8_FILES, PROVENANCE, half_precision_file
+from latentmt.model.file_names import (
+    CARD,
+    DESCRIPTION,
+    FIREFOX_WEIGHTS,
+    INT8_FILES,
+    PROVENANCE,
+    half_precision_file,
+)
 from latentmt.model.ngrams import NGRAMS, Ngrams
 from latentmt.model.preview import PREVIEW, Preview
 from latentmt.model.shortlist import SHORTLIST, Shortlist
@@ -27,6 +35,7 @@ if TYPE_CHECKING:
 FORMAT = 5
 PACKAGED_MODEL = Path(__file__).parents[1] / "starter"
 PACKAGED_NAME = "starter"
+_HUB_ID = r"[A-Za-z0-9][\w.-]*/[\w.-]+"
 _MOST_NAMED = 3  # of the settings that cannot be followed
 
 
@@ -36,6 +45,22 @@ def is_packaged(location: str | Path | None) -> bool:
 
 def is_archive(location: str | Path) -> bool:
     return Path(location).suffix.lower() == ".zip"
+
+
+def is_firefox(location: str | Path) -> bool:
+    """Whether it is a folder of the files of one of Firefox's models."""
+    path = Path(location)
+    is_described = (path / DESCRIPTION).is_file() or (path / "config.json").is_file()
+    return not is_described and path.is_dir() and any(path.glob(f"{FIREFOX_WEIGHTS}*"))
+
+
+def is_foreign(location: str | Path) -> bool:
+    """Whether it needs importing: a hub id, or a folder of transformers' or Firefox's files."""
+    if (path := Path(location)).is_dir():
+        return (path / "config.json").is_file() or is_firefox(path)
+    # What starts with a folder that exists is a path, however mistyped its end.
+    is_name = isinstance(location, str) and re.fullmatch(_HUB_ID, location, re.ASCII)
+    return bool(is_name) and not is_archive(location) and not path.parent.exists()
 
 
 class ModelFolder:
@@ -83,9 +108,10 @@ class ModelFolder:
         if path.is_file() and zlib.crc32(data := path.read_bytes()) == self._checksums.get(name):
             return data
         fault = "damaged" if path.is_file() else "missing"
-        raise LatentMTError(
-            f"{self._shown / name} is {fault}. Restore the model from a copy, or train it again."
+        remedy = (
+            "delete it and import or install it again" if self.description.is_imported else "train it again"
         )
+        raise LatentMTError(f"{self._shown / name} is {fault}. Restore the model from a copy, or {remedy}.")
 
     def file(self, name: str) -> Path:
         """The path of a file that a library opens itself, once it is known to be whole."""

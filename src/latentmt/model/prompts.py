@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from latentmt.errors import LatentMTError
 from latentmt.text.languages import base_code, closest_labels, is_known_language, language_name, same_language
 from latentmt.text.normalise import normalise
 
-FAMILIES = {"t5": "t5", "mt5": "t5", "marian": "marian", "m2m_100": "nllb"}  # by config.json's model_type
+_FAMILIES = {"t5": "t5", "mt5": "t5", "marian": "marian", "m2m_100": "nllb"}  # by config.json's model_type
 _T5_TASK = re.compile(r"translation_(.+)_to_(.+)")
 _ROMANCE, _SLAVIC = "an ca co es fr gl ht it la oc pt rm ro sc wa", "be bg bs cs hr mk pl ru sk sl sr uk"
 _WEST_GERMANIC, _NORDIC, _CELTIC = "af de en fy lb li nl yi", "da fo is nn no sv", "br cy ga gd gv kw"
@@ -19,9 +19,37 @@ _GROUPS = {
     **dict.fromkeys(["cel", "celtic"], _CELTIC),
     **{"gmw": _WEST_GERMANIC, "gem": f"{_WEST_GERMANIC} {_NORDIC}", "sla": _SLAVIC},
     **{"zle": "be ru uk", "zlw": "cs pl sk", "zls": "bg bs hr mk sl sr", "bat": "lt lv"},
+    **dict.fromkeys(["fiu", "urj"], "et fi hu kv se"),
+    **dict.fromkeys(["sh", "hbs"], "bs hr sr"),
+    **{"trk": "az ba cv kk ky tk tr tt ug uz", "sem": "am ar he mt ti", "dra": "kn ml ta te"},
+    **{
+        "grk": "el",
+        "euq": "eu",
+        "ccs": "ka",
+        "cau": "ab ce ka",
+        "norway": "nn no",
+        "sami": "se",
+        "jap": "ja",
+    },
 }
-_REGIONAL_TAGS = {"pob": "pt-BR"}
+# OPUS-MT's other groups, whose members are too many to list. Any other label is one language.
+_OPEN_GROUPS = (
+    "aav afa alv art ber bnt cpf cpp cus iir inc ine map mkh mul nic phi poz pqe pqw sal sit tai taw tut "
+    "north_eu"
+)
+# Tags that name a variety, and the code by which people ask for it.
+_VARIETIES = {"pob": "pt-BR", "pbt_Arab": "ps-Arab", "quy_Latn": "qu-Latn", "fuv_Latn": "ff-Latn"}
+_MADLAD_TAG = re.compile(r"<2([a-z]{2,3}(?:_\w+)?)>")
+_SCRIPT = re.compile(r"[-_@](latn|latin|cyrl|arab|deva|hans|hant)(?![a-z])", re.IGNORECASE)
 _NLLB_TAG = re.compile(r"[a-z]{3}_[A-Z][a-z]{3}")
+
+
+def family_of(name: str, config: Mapping[str, Any]) -> str:
+    kind = config.get("model_type")
+    if not isinstance(kind, str) or kind not in _FAMILIES:
+        found = f"is a {kind} model" if kind else "has no config.json that names a model type"
+        raise LatentMTError(f"{name} {found}. A pretrained model must be T5, Marian or NLLB.")
+    return _FAMILIES[kind]
 
 
 @dataclass(frozen=True)
@@ -51,8 +79,10 @@ class Abilities:
         cls, name: str, config: Mapping[str, Any], settings: Mapping[str, Any], vocabulary: Mapping[str, int]
     ) -> "Abilities":
         """From a model's `config.json`, its `tokenizer_config.json` and the numbers of its pieces."""
-        family = FAMILIES[config["model_type"]]
+        family = family_of(name, config)
         if family == "t5":
+            if tags := [tag[1] for tag in map(_MADLAD_TAG.fullmatch, vocabulary) if tag]:
+                return cls(name, "madlad", tags=sorted(tags))
             tasks = (config.get("task_specific_params") or {}).items()
             found = ((_T5_TASK.fullmatch(task), own) for task, own in tasks)
             return cls(name, family, [[*task.groups(), own.get("prefix", "")] for task, own in found if task])
@@ -70,11 +100,6 @@ class Abilities:
             raise LatentMTError(f"{name} has no NLLB language tags. Choose a T5, Marian or NLLB model.")
         return cls(name, family, tags=tags)
 
-    @property
-    def provenance(self) -> dict[str, Any]:
-        """What an imported model's folder keeps, so that it can be given other languages."""
-        return {"imported": self.name, "family": self.family, "abilities": asdict(self)}
-
     def languages(self, source: str | None, target: str | None) -> tuple[str, str]:
         """Fill in a language that was not given, if the model has only one there."""
         sides: list[set[str]] = [{one[side] for one in self.directions} for side in (0, 1)]
@@ -87,7 +112,12 @@ class Abilities:
         return source, target
 
     def prompt(self, source: str, target: str) -> Prompt:
-        prompts = {"t5": self._t5_prompt, "marian": self._marian_prompt, "nllb": self._nllb_prompt}
+        prompts = {
+            "t5": self._t5_prompt,
+            "madlad": self._madlad_prompt,
+            "marian": self._marian_prompt,
+            "nllb": self._nllb_prompt,
+        }
         return prompts[self.family](source, target)
 
     def _listed(self) -> str:
@@ -103,21 +133,35 @@ class Abilities:
             "to task_specific_params in its config.json."
         )
 
+    def _madlad_prompt(self, _source: str, target: str) -> Prompt:
+        if tag := self._target_tag(target):
+            return Prompt(f"<2{tag}> ")
+        raise self._lacking(f"into {target}")
+
     def _marian_prompt(self, source: str, target: str) -> Prompt:
         ((sources, targets, _),) = self.directions
         if not _may_cover(sources, source):
             raise self._lacking(f"from {source}")
-        if tag := _best_tag(self.tags, target):
+        if tag := self._target_tag(target):
             return Prompt(f">>{tag}<< ")
         if same_language(targets, target) or (not self.tags and _may_cover(targets, target)):
             return Prompt()
         raise self._lacking(f"into {target}")
 
     def _nllb_prompt(self, source: str, target: str) -> Prompt:
-        source_tag, target_tag = _best_tag(self.tags, source), _best_tag(self.tags, target)
+        source_tag, target_tag = _best_tag(self.tags, source), self._target_tag(target)
         if not source_tag or not target_tag:
             raise self._lacking(f"into {target}" if source_tag else f"from {source}")
         return Prompt(source_tag=source_tag, target_tag=target_tag)
+
+    def _target_tag(self, target: str) -> str | None:
+        tag = _best_tag(self.tags, target)
+        if tag and None not in (scripts := {_script(tag), _script(target)}) and len(scripts) > 1:
+            raise LatentMTError(
+                f"{self.name} does not write the script of {target}, but only {tag}. "
+                f"Use --to {base_code(target)} for that, or choose another model."
+            )
+        return tag
 
     def _lacking(self, direction: str) -> LatentMTError:
         return LatentMTError(
@@ -126,29 +170,37 @@ class Abilities:
 
 
 def _may_cover(declared: str, language: str) -> bool:
-    """A Marian model declares languages (de, fr+es, pt_br) or groups. Of most groups it lists no members."""
-    if not declared or any(same_language(label, language) for label in declared.split("+")):
+    """A Marian model declares languages or groups: de, pt_br, fr+es, cat_oci_spa, roa."""
+    return not declared or any(_covers(label.lower(), language) for label in declared.split("+"))
+
+
+def _covers(label: str, language: str) -> bool:
+    if same_language(label, language) or label in _OPEN_GROUPS.split():
         return True
-    groups = [
-        label.lower() for label in declared.split("+") if len(label) > 2 and not is_known_language(label)
-    ]
-    # A language that has no two-letter code is too small to be listed here.
-    return any(
-        group not in _GROUPS
-        or base_code(language) in _GROUPS[group].split()
-        or not is_known_language(language)
-        for group in groups
-    )
+    if label in _GROUPS:  # a language that has no two-letter code is too small to be listed there
+        return base_code(language) in _GROUPS[label].split() or not is_known_language(language)
+    is_list = "_" in label and not re.fullmatch(r"[a-z]{2}_[a-z]{2}", label)  # that is a region
+    return is_list and any(_covers(part, language) for part in label.split("_"))
+
+
+def _script(label: str) -> str | None:
+    found = _SCRIPT.search(label)
+    return found and found[1].lower().replace("latin", "latn")
 
 
 def _best_tag(tags: list[str], language: str) -> str | None:
     """Among a language's tags, the script asked for, or else its usual one."""
-    traditional = bool(re.search(r"[-_](hant|tw|hk)", language, re.IGNORECASE))
-    romanised = "latn" in language.lower()
-    labels = {_REGIONAL_TAGS.get(tag, tag): tag for tag in tags}
+    wanted = "hant" if re.search(r"[-_](tw|hk)", language, re.IGNORECASE) else None
+    wanted = _script(language) or wanted
+    labels = {_VARIETIES.get(tag, tag): tag for tag in tags}
     best = min(
         closest_labels(labels, language),
-        key=lambda tag: (("Hant" in tag) != traditional, ("Latn" in tag) != romanised, len(tag), tag),
+        key=lambda tag: (
+            bool(wanted) and _script(tag) != wanted,
+            _script(tag) in ("hant", "latn"),
+            len(tag),
+            tag,
+        ),
         default=None,
     )
     return best and labels[best]

@@ -1,7 +1,7 @@
 """An imported model's vocabularies: SentencePiece cuts text into pieces, which the model may renumber."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple
 from functools import cache, lru_cache
 from pathlib import Path
@@ -30,6 +30,17 @@ def sentencepiece_of(content: bytes, path: Path) -> SentencePieceProcessor:
             f"{path} is damaged. SentencePiece cannot read it. Restore it from a copy."
         ) from None
     return processor
+
+
+def bytes_of(piece: str) -> bytes:
+    """What a piece adds to a text. A character that has no piece of its own may be spelt in bytes: <0xC3>."""
+    if byte := _BYTE.fullmatch(piece):
+        return bytes.fromhex(byte[1]) if byte[1] >= "20" else b" "  # a control character is no text
+    return b"" if _CONTROL.search(piece) else piece.replace("▁", " ").encode(errors="replace")
+
+
+def text_of(pieces: Iterable[bytes]) -> str:
+    return " ".join(b"".join(pieces).decode(errors="replace").split())
 
 
 class ImportedVocabulary:
@@ -76,7 +87,7 @@ class ImportedVocabulary:
 
     def decode(self, pieces: Sequence[int]) -> str:
         """With a mark for each character that it could not write, which the text layer restores."""
-        return " ".join(b"".join(map(self._decode_piece, pieces)).decode(errors="replace").split())
+        return text_of(map(self._decode_piece, pieces))
 
     def _pieces_of(self, word: str) -> list[int]:
         if self._numbers is None:
@@ -86,14 +97,9 @@ class ImportedVocabulary:
         ]
 
     def _bytes_of(self, number: int) -> bytes:
-        piece = self.pieces[number]
         if number == self.unknown:
             return LOST_LETTER.encode()
-        if number in astuple(self.special) or _CONTROL.search(piece):
-            return b""
-        if byte := _BYTE.fullmatch(piece):
-            return bytes.fromhex(byte[1]) if byte[1] >= "20" else b" "  # a control character is no text
-        return piece.replace("▁", " ").encode(errors="replace")
+        return b"" if number in astuple(self.special) else bytes_of(self.pieces[number])
 
     def encode_prompt(self, prompt: str) -> list[int]:
         """A tag such as >>deu<< is one piece, which SentencePiece does not know."""

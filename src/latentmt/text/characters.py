@@ -12,9 +12,10 @@ class Characters:
     unknown = chr(UNKNOWN)
     reads_symbols = False  # so it is shown stand-ins
 
-    def __init__(self, alphabet: Iterable[str]) -> None:
+    def __init__(self, alphabet: Iterable[str], written: Iterable[str] = ()) -> None:
+        """`written` are those of a second vocabulary, which the model writes and does not read."""
         self._alphabet = frozenset({" ", *alphabet, *SYMBOLS})
-        self.pieces = sorted(self._alphabet)
+        self.pieces = sorted(self._alphabet.union(written))
 
     def encode(self, text: str) -> str:
         if self._alphabet.issuperset(text):

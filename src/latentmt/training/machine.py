@@ -33,7 +33,7 @@ class Machine:
             _join(self.is_gpu)
         self.is_writer = self.rank == 0
         self.threads = torch.get_num_threads()
-        self.bfloat16 = precision == "bfloat16" or (precision == "auto" and _has_bfloat16(device))
+        self.bfloat16 = precision == "bfloat16" or (precision == "auto" and has_bfloat16(device))
         _tune_cpu()
 
     def __str__(self) -> str:
@@ -114,7 +114,7 @@ def _leave() -> None:
     distributed.destroy_process_group()
 
 
-def _has_bfloat16(device: str) -> bool:
+def has_bfloat16(device: str) -> bool:
     """Emulated bfloat16 is several times slower than float32."""
     if device == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)

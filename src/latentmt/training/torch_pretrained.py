@@ -3,6 +3,8 @@
 import torch
 
 from latentmt.engines.ctranslate.pretrained_conversion import examined, loaded
+from latentmt.model.vocabulary_files import bytes_of, text_of
+from latentmt.training.machine import has_bfloat16
 
 _BATCH_SENTENCES = {"cpu": 32, "cuda": 256}
 
@@ -12,7 +14,12 @@ class OriginalModel:
         from transformers import AutoModelForSeq2SeqLM
 
         self._tokenizer, _, self._prompt, self._max_tokens = examined(name, source_language, target_language)
-        self._model, self._device = loaded(AutoModelForSeq2SeqLM, name).to(device).eval(), device
+        self._model, self._device = (
+            loaded(AutoModelForSeq2SeqLM, name, dtype="float32").to(device).eval(),
+            device,
+        )
+        # Half precision overflows in T5, and bfloat16 does not.
+        self._is_bfloat16 = device.type == "cuda" and has_bfloat16(device.type)
 
     def translate(self, sentences: list[str], beam: int = 1) -> list[str]:
         """One translation for each sentence. A blank one stays blank, and an overlong one is cut."""
@@ -36,8 +43,7 @@ class OriginalModel:
             for tokens in cut
         ]
         inputs = tokenizer.pad({"input_ids": rows}, return_tensors="pt").to(self._device)
-        # Half precision overflows in T5, and bfloat16 does not.
-        with torch.no_grad(), torch.autocast(self._device.type, torch.bfloat16, self._device.type == "cuda"):
+        with torch.no_grad(), torch.autocast(self._device.type, torch.bfloat16, self._is_bfloat16):
             outputs = self._model.generate(
                 **inputs,
                 num_beams=beam,
@@ -45,4 +51,5 @@ class OriginalModel:
                 max_length=min(self._max_tokens, 3 * max(map(len, rows)) + 10),
                 forced_bos_token_id=prompt.target_tag and tokenizer.convert_tokens_to_ids(prompt.target_tag),
             )
-        return [text.strip() for text in tokenizer.batch_decode(outputs, skip_special_tokens=True)]
+        written = (tokenizer.convert_ids_to_tokens(row, skip_special_tokens=True) for row in outputs.tolist())
+        return [text_of(map(bytes_of, filter(None, tokens))) for tokens in written]

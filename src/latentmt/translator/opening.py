@@ -1,17 +1,14 @@
 """Opening a model of any kind: ours, a pretrained one, or two that meet in English."""
 
-import re
 from pathlib import Path
 
 from latentmt.errors import LatentMTError
 from latentmt.model.choosing import choose_models
-from latentmt.model.folder import ModelFolder, is_archive
+from latentmt.model.folder import ModelFolder, is_foreign
 from latentmt.model.pairs import PIVOT, Pair, serves
 from latentmt.translator.own_model import OwnModel
 from latentmt.translator.route import Location, Model
 from latentmt.translator.student_backend import EngineName
-
-_HUB_ID = r"[A-Za-z0-9][\w.-]*/[\w.-]+"
 
 
 def open_model(
@@ -30,25 +27,30 @@ def open_model(
 
         legs = zip(location, [(languages[0], PIVOT), (PIVOT, languages[1])], strict=True)
         return Pivot(*(open_model(*leg, engine, threads, device) for leg in legs))
-    if _is_hub_id(location) or (Path(location) / "config.json").is_file():
-        from latentmt.translator.pretrained import Pretrained
+    if is_foreign(location):
+        from latentmt.translator.pretrained import open_foreign
 
-        if engine:
-            raise LatentMTError(f"{location} runs on CTranslate2. Leave out the engine.")
-        return Pretrained(str(location), *languages, threads, device)
-    model = OwnModel(ModelFolder(location), engine, threads, device)
-    if not all(
-        not wanted or serves(own, wanted) for wanted, own in zip(languages, model.languages, strict=True)
-    ):
-        source, target = model.languages
-        raise LatentMTError(
-            f"{location} translates only {source} to {target}. "
-            "Name another model, or none: --from and --to then choose one."
-        )
+        return open_foreign(str(location), *languages, engine, threads, device)
+    model = _open_folder(ModelFolder(location), engine, threads, device)
+    check_languages(location, model.languages, languages)
     return model
 
 
-def _is_hub_id(location: str | Path) -> bool:
-    """What starts with a folder that exists is a path, however mistyped its end."""
-    is_name = isinstance(location, str) and re.fullmatch(_HUB_ID, location, re.ASCII)
-    return bool(is_name) and not is_archive(location) and not Path(location).parent.exists()
+def check_languages(name: str | Path, own: tuple[str, str], wanted: tuple[str | None, str | None]) -> None:
+    if not all(not language or serves(one, language) for one, language in zip(own, wanted, strict=True)):
+        raise LatentMTError(
+            f"{name} translates only {own[0]} to {own[1]}. "
+            "Name another model, or none: --from and --to then choose one."
+        )
+
+
+def _open_folder(folder: ModelFolder, engine: EngineName | None, threads: int, device: str) -> Model:
+    if engine == "ctranslate2":
+        raise LatentMTError(
+            "CTranslate2 runs only a hub model, or a folder that transformers saved. Leave out the engine."
+        )
+    if folder.description.is_imported:
+        from latentmt.translator.pretrained import open_imported
+
+        return open_imported(folder, folder.location, engine, threads, device)
+    return OwnModel(folder, engine, threads, device)

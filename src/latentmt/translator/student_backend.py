@@ -17,7 +17,7 @@ from latentmt.model.folder import ModelFolder
 from latentmt.model.ngrams import Ngrams
 from latentmt.translator.backend import Backend
 
-EngineName = Literal["native", "torch"]
+EngineName = Literal["native", "torch", "ctranslate2"]  # the last is for pretrained models
 
 
 class InferenceOptions(TypedDict, total=False):

@@ -8,10 +8,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from latentmt.engines.ctranslate.pretrained_model import DESCRIPTION, TOKENIZER, first_line
+from latentmt.engines.ctranslate.pretrained_model import DESCRIPTION, TOKENIZER
 from latentmt.errors import LatentMTError, require_extra
 from latentmt.files import write_json, written_aside
-from latentmt.model.prompts import FAMILIES, Abilities, Prompt
+from latentmt.model.importers.original import not_loaded
+from latentmt.model.prompts import Abilities, Prompt, family_of
+from latentmt.offline import is_offline
 
 _T5_MAX_TOKENS = 512  # T5 has no table of positions to set a limit; this is the length it was trained on.
 
@@ -46,11 +48,8 @@ def examined(name: str, source_language: str | None, target_language: str | None
     from transformers import AutoConfig, PreTrainedConfig
 
     with _loading(name):
-        family = PreTrainedConfig.get_config_dict(name)[0].get("model_type")
-        if family not in FAMILIES:
-            found = f"is a {family} model" if family else "has no config.json that names a model type"
-            raise LatentMTError(f"{name} {found}. A pretrained model must be T5, Marian or NLLB.")
-        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        family_of(name, PreTrainedConfig.get_config_dict(name, local_files_only=is_offline())[0])
+        config = loaded(AutoConfig, name)
         tokenizer = _load_tokenizer(name)
         if getattr(tokenizer, "separate_vocabs", False):
             raise LatentMTError(
@@ -64,7 +63,9 @@ def examined(name: str, source_language: str | None, target_language: str | None
 def loaded(model_class: Any, name: str, **options: Any) -> Any:
     """With trust_remote_code unset, transformers would offer to run the model's own code."""
     with _loading(name):
-        return model_class.from_pretrained(name, trust_remote_code=False, **options)
+        return model_class.from_pretrained(
+            name, trust_remote_code=False, local_files_only=is_offline(), **options
+        )
 
 
 @contextmanager
@@ -74,13 +75,7 @@ def _loading(name: str) -> Iterator[None]:
     except LatentMTError:
         raise
     except Exception as error:  # The hub's client and the file parsers share no error type.
-        cause = (
-            f"Cannot load {name}" if Path(name).is_dir() else f"{name} is no folder, and cannot be fetched"
-        )
-        raise LatentMTError(
-            f"{cause}: {first_line(error)}\n"
-            "Check the connection and the name: a hub id such as google-t5/t5-small, or a whole model folder."
-        ) from None
+        raise not_loaded(name, error) from None
 
 
 def _load_tokenizer(name: str) -> Any:
@@ -89,7 +84,7 @@ def _load_tokenizer(name: str) -> Any:
     with warnings.catch_warnings():
         # Marian's tokenizer asks for a punctuation normaliser that its encoding never calls.
         warnings.filterwarnings("ignore", "Recommended: pip install sacremoses")
-        return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        return loaded(AutoTokenizer, name)
 
 
 def _converter(name: str, tokenizer: Any) -> Any:
@@ -99,8 +94,9 @@ def _converter(name: str, tokenizer: Any) -> Any:
 
     class Converter(TransformersConverter):  # type: ignore[misc]
         def load_model(self, model_class: Any, path: str, **options: Any) -> Any:
-            options.pop("torch_dtype", None)  # transformers warns of this name, and the spec casts anyway
-            return loaded(model_class, path, attn_implementation="eager", **options)
+            # It would ask for the file's own precision, and ours is rounded from float32.
+            options = {key: value for key, value in options.items() if key not in ("dtype", "torch_dtype")}
+            return loaded(model_class, path, attn_implementation="eager", dtype="float32", **options)
 
         def _load(self) -> Any:
             return quantise(super()._load())

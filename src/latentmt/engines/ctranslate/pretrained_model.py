@@ -3,23 +3,20 @@
 import os
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from latentmt.engines.ctranslate.converted_transformer import ctranslate2_runs_on
+from latentmt.engines.protocol import Written
 from latentmt.errors import LatentMTError, require_extra
 from latentmt.files import read_json
+from latentmt.model.importers.original import first_line
 from latentmt.model.prompts import Prompt
+from latentmt.model.vocabulary_files import bytes_of, text_of
 from latentmt.text.restore.checks import LOST_LETTER
 
 DESCRIPTION = "teacher.json"
 TOKENIZER = "tokenizer"
 _BATCH_TOKENS = 1024
 _END, _UNKNOWN = "</s>", "<unk>"
-
-
-class Written(NamedTuple):
-    text: str
-    score: float  # the mean log-probability of a token, if it was asked for
 
 
 class _Tokenizer:
@@ -33,9 +30,11 @@ class _Tokenizer:
         if self._is_marian:
             self._pieces = sentencepiece.SentencePieceProcessor(str(folder / "source.spm"))
             self.vocabulary = read_json(folder / "vocab.json")
+            self._special: set[str] = set()
         else:
             self._whole = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._whole.no_padding()
+            self._whole.no_truncation()  # fine-tuning leaves its max_length in the file
             self.vocabulary = self._whole.get_vocab()
             added = self._whole.get_added_tokens_decoder().values()
             self._special = {token.content for token in added if token.special} - {_UNKNOWN}
@@ -47,16 +46,14 @@ class _Tokenizer:
 
     def joined(self, tokens: list[str]) -> str:
         """With a mark for each character that the vocabulary lacks, which the text layer restores."""
-        if self._is_marian:
-            text = "".join(token for token in tokens if token != "<pad>").replace("▁", " ")
-        else:
-            known = (token for token in tokens if token in self.vocabulary and token not in self._special)
-            text = self._whole.decode([self.vocabulary[token] for token in known], skip_special_tokens=False)
-        return text.replace(_UNKNOWN, LOST_LETTER).strip()
+        kept = (token for token in tokens if token in self.vocabulary and token not in self._special)
+        return text_of(bytes_of(LOST_LETTER if token == _UNKNOWN else token) for token in kept)
 
 
 class PretrainedModel:
     """A folder that `convert_pretrained` wrote. By default it keeps the languages that it was given then."""
+
+    batch_characters = 4000  # nothing can cancel a search, so each is kept short
 
     def __init__(
         self,
@@ -92,10 +89,9 @@ class PretrainedModel:
                 f"Cannot run {folder} on {device}: {first_line(error)}\n"
                 "Check --device, or delete the folder to have it converted again."
             ) from None
-
-    @property
-    def alphabet(self) -> set[str]:
-        return {token for token in self._tokenizer.vocabulary if len(token) == 1} - {"▁"}
+        self.alphabet = self.target_alphabet = {
+            one for one in self._tokenizer.vocabulary if len(one) == 1
+        } - {"▁"}
 
     def translate(self, sentences: list[str], beam: int = 1) -> list[str]:
         """One translation for each sentence. A blank one stays blank, and an overlong one is cut."""
@@ -140,7 +136,3 @@ class PretrainedModel:
             ]
             for result in results
         ]
-
-
-def first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]

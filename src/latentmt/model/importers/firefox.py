@@ -1,5 +1,6 @@
 """Firefox's models: Marian's Transformers, with an SSRU in the decoder."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from latentmt.architecture import Depth, Shape
 from latentmt.errors import LatentMTError
 from latentmt.model.description import Description
 from latentmt.model.design import Design, SpecialPieces, StackDesign, VocabularyLayout
+from latentmt.model.file_names import FIREFOX_WEIGHTS
 from latentmt.model.importers.faults import BeyondKernels, parsing, unreadable
 from latentmt.model.importers.firefox_files import read_model, read_shortlist, unpacked
 from latentmt.model.importers.original import MOST_SMALL_BYTES
@@ -53,9 +55,14 @@ _FOLLOWED = {
 }
 
 
-def model_file(folder: Path) -> Path | None:
-    """The file of weights, if the folder holds Firefox's files."""
-    return _only(folder, "model*.bin")
+def languages_of(files: Path, source: str | None, target: str | None) -> tuple[str, str]:
+    """One that was not given is read from a name such as `model.enfr.intgemm.alphas.bin`."""
+    weights = _only(files, FIREFOX_WEIGHTS)
+    if named := weights and re.match(r"model\.([a-z]{2})([a-z]{2})\.", weights.name):
+        source, target = source or named[1], target or named[2]
+    if not source or not target:
+        raise LatentMTError(f"The files in {files} do not name their languages. Give --from and --to.")
+    return source, target
 
 
 def import_firefox(files: Path, out: Path, source_language: str, target_language: str) -> None:
@@ -67,7 +74,7 @@ def import_firefox(files: Path, out: Path, source_language: str, target_language
     source_file, target_file = (
         _only(files, f"{side}[vV]ocab*.spm") or _only(files, "vocab*.spm") for side in ("src", "trg")
     )
-    if not (path := model_file(files)) or not source_file or not target_file:
+    if not (path := _only(files, FIREFOX_WEIGHTS)) or not source_file or not target_file:
         raise LatentMTError(f"{files} lacks Firefox's model*.bin or vocab*.spm. Put all its files there.")
     settings, tensors = read_model(path)
     contents = [unpacked(file, MOST_SMALL_BYTES) for file in (source_file, target_file)]
@@ -94,7 +101,7 @@ def import_firefox(files: Path, out: Path, source_language: str, target_language
         description = Description(
             *languages, source, target, MAX_PIECES, shape, depth, needs_stops=False, design=design
         )
-        write_model(out, path, description, find, written, {"imported": path.name, "family": "firefox"})
+        write_model(out, path, description, find, written, {"imported": path.name})
     except BeyondKernels as cause:
         raise LatentMTError(f"{path} cannot be run: {cause}. Choose another model.") from None
 

@@ -67,7 +67,9 @@ def import_marian(original: Original, out: Path, source: str | None, target: str
     description = Description(
         *languages, *vocabularies, MAX_PIECES, shape, depth, needs_stops=False, design=design
     )
-    write_model(out, original.path, description, partial(_parts, original), files, abilities.provenance)
+    write_model(
+        out, original.path, description, partial(_parts, original), files, original.provenance(abilities)
+    )
 
 
 def _shape(config: dict[str, Any]) -> Shape:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import asdict, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,9 @@ from latentmt.files import parse_json
 from latentmt.lazy import lazy
 from latentmt.model.importers.faults import parsing, unreadable
 from latentmt.model.importers.pickled import BFLOAT16, read_pickled
+from latentmt.model.prompts import Abilities
 from latentmt.model.weights import Tensors, tensor_views
+from latentmt.offline import is_offline
 
 MOST_SMALL_BYTES = 64 << 20  # of a file of settings, or a vocabulary
 _PATIENCE = 30  # seconds
@@ -29,15 +32,15 @@ _READERS: dict[str, Callable[[NDArray[np.uint8], Path], Tensors]] = {
 class Original:
     """A file is fetched only when it is first read, so that a wrong language costs no download of weights."""
 
-    def __init__(self, name: str, offline: bool = False) -> None:
-        self.name, self.path, self._offline = name, Path(name), offline
+    def __init__(self, name: str) -> None:
+        self.name, self.path = name, Path(name)
 
     def file(self, name: str) -> Path | None:
         return self._locate(name)
 
     @lazy
     def _locate(self) -> _Locator:
-        return partial(_local, self.path) if self.path.is_dir() else _on_hub(self.name, self._offline)
+        return partial(_local, self.path) if self.path.is_dir() else _on_hub(self.name)
 
     def read(self, name: str) -> bytes:
         if (path := self.file(name)) is None:
@@ -56,6 +59,11 @@ class Original:
     @lazy
     def config(self) -> dict[str, Any]:
         return self.table("config.json")
+
+    def provenance(self, abilities: Abilities) -> dict[str, Any]:
+        """With what gives the model other languages later, and with no path, as a model is handed on."""
+        name = self.path.resolve().name if self.path.is_dir() else self.name
+        return {"imported": name, "abilities": asdict(replace(abilities, name=name))}
 
     def has(self, name: str) -> bool:
         return name in self._tensors
@@ -90,18 +98,15 @@ def _local(folder: Path, name: str) -> Path | None:
     return folder / name if (folder / name).is_file() else None
 
 
-def _on_hub(repository: str, offline: bool) -> _Locator:
+def _on_hub(repository: str) -> _Locator:
     """With no connection, the files in the hub client's own cache serve."""
     require_extra("fetch", f"{repository} is no folder. As a hub id, it", "huggingface_hub")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
 
-    failure = LatentMTError(
-        f"{repository} is not on this machine, and downloads are forbidden. "
-        "Run once without --offline and LATENTMT_OFFLINE."
-    )
+    failure = _forbidden(repository)
     try:
-        listing = None if offline else hub.model_info(repository, timeout=_PATIENCE)
+        listing = None if is_offline() else hub.model_info(repository, timeout=_PATIENCE)
     except Exception as error:  # the hub's client has no one error type
         listing, failure = None, not_loaded(repository, error)
     if listing is None:
@@ -120,8 +125,17 @@ def _on_hub(repository: str, offline: bool) -> _Locator:
     return fetched
 
 
+def _forbidden(repository: str) -> LatentMTError:
+    return LatentMTError(
+        f"{repository} is not on this machine, and --offline or LATENTMT_OFFLINE forbids downloads. "
+        "Allow them once, or give a folder."
+    )
+
+
 def not_loaded(name: str, error: BaseException) -> LatentMTError:
     """What to tell of an error from the hub's client, or from transformers, which wraps those."""
+    if is_offline() and not Path(name).is_dir():
+        return _forbidden(name)
     if any(type(one).__name__ == "GatedRepoError" for one in (error, error.__cause__)):
         return LatentMTError(
             f"{name} is gated. Accept its terms on its page on the hub, and log in with: hf auth login"

@@ -39,10 +39,12 @@ def import_t5(original: Original, out: Path, source: str | None, target: str | N
     with parsing(original.path / "config.json"):
         check_rows(config["vocab_size"])
         stack, subwords = _stack_design(original), _subwords(original)
-        abilities = Abilities.of(original.name, config, {}, {})
+        processor = sentencepiece_of(subwords, original.path / _VOCABULARY)
+        numbers = {processor.id_to_piece(number): number for number in range(len(processor))}
+        abilities = Abilities.of(original.name, config, {}, numbers)
         languages = abilities.languages(source, target)
         prompt = abilities.prompt(*languages).prefix
-        unknown = sentencepiece_of(subwords, original.path / _VOCABULARY).unk_id()
+        unknown = processor.unk_id()
         pad = config.get("pad_token_id", 0)
         special = SpecialPieces(
             config.get("eos_token_id", 1), unknown, config.get("decoder_start_token_id", pad), pad, blank=pad
@@ -58,7 +60,9 @@ def import_t5(original: Original, out: Path, source: str | None, target: str | N
         *languages, vocabulary, vocabulary, MAX_PIECES, shape, depth, needs_stops=False, design=design
     )
     find = partial(_parts, original, _GATED_NAMES if stack.activation == "gated_gelu" else _NAMES)
-    write_model(out, original.path, description, find, {_VOCABULARY: subwords}, abilities.provenance)
+    write_model(
+        out, original.path, description, find, {_VOCABULARY: subwords}, original.provenance(abilities)
+    )
 
 
 def _stack_design(original: Original) -> StackDesign:

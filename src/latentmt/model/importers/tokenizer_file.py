@@ -9,13 +9,13 @@ from latentmt.model.importers.faults import BeyondKernels
 
 # The kinds of piece, as sentencepiece_model.proto numbers them.
 _NORMAL, _UNKNOWN, _CONTROL, _BYTE = 1, 2, 3, 6
-_SENTINEL = re.compile(r"<extra_id_\d+>")  # T5 fills gaps with these, and never translates with them
+_MARK = re.compile(r"</?s>|<pad>|<unk>|▁?<extra_id_\d+>")  # tokens that no text is cut into
 
 
 def check_added_tokens(tokenizer: dict[str, Any], listed: dict[str, Any]) -> None:
     """A token that was added in fine-tuning is cut out of a text by rules that SentencePiece lacks."""
-    added = [token["content"] for token in tokenizer.get("added_tokens", []) if not token["special"]]
-    if not all(map(_SENTINEL.fullmatch, added if tokenizer else listed)):
+    added = [token["content"] for token in tokenizer.get("added_tokens", [])]
+    if not all(map(_MARK.fullmatch, added if tokenizer else listed)):
         raise BeyondKernels("tokens were added to its vocabulary")
 
 
