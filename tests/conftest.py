@@ -8,7 +8,8 @@ import pytest
 
 os.environ["OMP_NUM_THREADS"] = "1"  # the tests' networks are too small to gain from more
 
-# No test may reach the real registry or see the user's models. Commands and pools inherit these settings.
+# The registry is an empty list on the disk, and no model is installed, so that no test can reach the real
+# one or the user's models. Commands and pools inherit these settings.
 _EMPTY = TemporaryDirectory(prefix="latentmt-tests-")
 os.environ["LATENTMT_REGISTRY"] = str(Path(_EMPTY.name, "models.json"))
 os.environ["LATENTMT_MODELS"] = str(Path(_EMPTY.name, "models"))
@@ -68,6 +69,23 @@ def command():
         return subprocess.run(line, input=stdin, capture_output=True, timeout=300, **options)
 
     return run
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch):
+    """Where this test's models are installed."""
+    monkeypatch.setenv("LATENTMT_MODELS", str(tmp_path / "store"))
+    return tmp_path / "store"
+
+
+@pytest.fixture
+def mirror(store, monkeypatch):
+    from tests.mirror import running_mirror
+
+    with running_mirror() as running:
+        monkeypatch.setenv("LATENTMT_REGISTRY", f"{running.url}/models.json")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield running
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from latentmt import Translator
+from latentmt.model.folder import PACKAGED_MODEL
+from tests.mirror import install_toy
 
 TEXT = "Could you open the window for me?"
 ANCHOR = '<a id="could-you-open-the-window-for-me"></a>'  # keeps links to TEXT as a heading working
@@ -92,6 +94,34 @@ def test_it_translates_by_keyboard_with_no_outside_request(page, url):
         page.keyboard.press(key)
     expect(page.locator("#translation")).to_have_text(alternative)
     assert all(address.startswith(url) for address in requested)
+
+
+def test_languages_are_picked_swapped_and_remembered(page, serving, store):
+    install_toy(store, "de-en", model=PACKAGED_MODEL)
+    install_toy(store, "en-zh_Hant", "fr-en")
+    source, target, swap = map(page.get_by_label, ["Translate from", "Translate to", "Swap the languages"])
+    german = Translator().translate(TEXT)
+    with serving() as server:
+        page.goto(server.url)
+        expect(source.locator("option")).to_have_text(["English", "French", "German"])
+        expect(target.locator("option")).to_have_text(["Chinese (Traditional)", "German"])
+        page.fill("#source", TEXT)
+        expect(page.locator("#copy")).to_be_enabled()
+        with page.expect_response(lambda answer: '"source":"de"' in (answer.request.post_data or "")) as back:
+            swap.click()
+        assert back.value.request.post_data_json["target"] == "en"
+        expect(page.locator("#source")).to_have_value(german)
+        expect(page.locator("#translation")).to_have_text(back.value.json()["translatedText"])
+        source.select_option("en")  # which was the target, so the two change places
+        expect(target).to_have_value("de")
+        source.select_option("fr")
+        target.select_option("zh-Hant")
+        expect(swap).to_be_disabled()
+        expect(page.locator("#translation")).to_have_attribute("lang", "zh-Hant")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320
+        page.reload()
+        expect(source).to_have_value("fr")
+        expect(target).to_have_value("zh-Hant")
 
 
 def test_a_double_click_chooses_an_alternative_and_copy_takes_it(scripted):

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from latentmt.errors import LatentMTError
-from latentmt.text.languages import base_code, language_name, same_language
+from latentmt.text.languages import base_code, language_name, locale_of, same_language
 
 PIVOT = "en"
 _SHORT_CODES = {"pb": "pt-BR", "zt": "zh-Hant"}  # LibreTranslate's
@@ -97,10 +97,11 @@ def _script(code: str) -> str | None:
 
 
 def _typed_code(label: str) -> str:
-    """People also type a language's name, or its code of three letters."""
+    """People also type a language's name. A longer one may tell of a script, which must not be lost."""
     label = label.strip()
-    if is_code(label) and len(code := standard_code(label)) != 3:
-        return code
-    if not is_code(code := base_code(label)):
+    if is_code(label):
+        return base_code(label) if len(label) == 3 else standard_code(label)
+    locale = locale_of(code := base_code(label))
+    if not (locale and label.lower() in (language_name(code).lower(), (locale.language_name or "").lower())):
         raise LatentMTError(f"Unknown language {label!r}. Give its code, such as fr, pt-BR or zh-Hant.")
     return code

@@ -39,9 +39,17 @@ def size_of(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.iterdir())
 
 
+def check_is_fetched(folder: Path) -> None:
+    """A model that someone has put here may be the only copy."""
+    if folder.exists() and not (folder / RECEIPT).is_file():
+        raise LatentMTError(f"{folder} is not from the registry, so it is left alone. Move or delete it.")
+
+
 def removable(pair: Pair) -> Path:
     models = installed()
     if found := pair.closest(models):
+        if not models[found].is_symlink():
+            check_is_fetched(models[found])
         return models[found]
     if pair == PACKAGED_PAIR:
         raise LatentMTError(f"{pair} has only the packaged model, which is a part of latentmt and stays.")

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from latentmt.text.symbols import Kind
-
 
 class Role(Enum):
     WORD = auto()  # stands where a name would, and moves with the grammar: code, a variable
@@ -24,7 +22,6 @@ class Markup:
 
     role: Role
     payload: Any = None
-    kind: Kind | None = None  # of number, where more is known than the role tells: the 1, a year
 
 
 class Verbatim(str):

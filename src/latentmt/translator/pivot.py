@@ -20,7 +20,7 @@ from latentmt.text.pipeline import TextPipeline
 from latentmt.text.symbols import NUMBER_KINDS, SYMBOL, Kind, symbols_of
 from latentmt.translator.backend import Backend
 from latentmt.translator.results import restored
-from latentmt.translator.route import Location, Model, ModelOptions, Route
+from latentmt.translator.route import Location, Model, ModelOptions, Relayed, Route
 from latentmt.translator.routing import Finished, Request, finish
 
 _MAX_CHARACTERS = 2000  # in a sentence; each leg cuts what is too long for it
@@ -28,11 +28,11 @@ _BATCH_CHARACTERS = 200_000  # the legs make their own batches
 _LEAST_CONFIDENCE = 1e-6  # which rounds to 0, and has a logarithm
 _ROLES = {Kind.THING: Role.WORD, Kind.OPEN: Role.OPEN, Kind.CLOSE: Role.CLOSE, Kind.MARK: Role.MARK}
 _ROLES |= dict.fromkeys(NUMBER_KINDS, Role.NUMBER)
-_KINDS = {symbol: kind for kind in Kind for symbol in symbols_of(kind)}
+_SYMBOL_ROLES = {symbol: role for kind, role in _ROLES.items() for symbol in symbols_of(kind)}
 _AT_SYMBOLS = re.compile(f"({SYMBOL.pattern})")
 
 
-class _Relayed(Characters):
+class _WithSymbols(Characters):
     reads_symbols = True
 
 
@@ -43,7 +43,7 @@ class Pivot:
         self.location: Location = first.location, second.location
         self.fingerprint: object = first.fingerprint, second.fingerprint
         pieces = first.route({}).pipeline.vocabulary.pieces
-        characters = _Relayed(piece for piece in pieces if len(piece) == 1)
+        characters = _WithSymbols(piece for piece in pieces if len(piece) == 1)
         lexicon = Lexicon(None, None, self.languages[0])
         self._pipeline = TextPipeline(
             characters, lexicon, *self.languages, _MAX_CHARACTERS, needs_stops=False
@@ -60,37 +60,38 @@ class Pivot:
 
 
 def _relay(first: Request, second: Request, count: int, sentences: list[str]) -> Found:
-    """A sentence's score is the logarithm of its weaker leg's confidence."""
-    halfway = [*map(restored, finish(first, [*map(_passage, sentences)]))]
-    arrived = finish(second, [_joined(one.parts) for one in halfway])
-    found = []
-    for sentence, english, finished in zip(sentences, halfway, arrived, strict=True):
-        legs = english, restored(finished)
-        confidence = min((leg.confidence for leg in legs if leg.confidence is not None), default=1.0)
-        score = math.log(max(confidence, _LEAST_CONFIDENCE))
-        if any(leg.untranslated for leg in legs):
-            # As it was typed, it is reported. Left in English, it would pass for a translation.
-            found.append([Candidate(sentence, math.log(_LEAST_CONFIDENCE))])
-        else:
-            others = _runners_up(finished, count, score)
-            found.append([Candidate(_text(legs[1].parts), score), *others])
-    return found
+    halfway = finish(first, [*map(_passage, sentences)])
+    arrived = finish(second, [_joined(one.line.passage(one.chosen)) for one in halfway])
+    return [[*_candidates(legs, count)] for legs in zip(halfway, arrived, strict=True)]
 
 
-def _runners_up(finished: Finished, count: int, score: float) -> Iterator[Candidate]:
-    """The second leg's other wordings of its last sentence, which is nearly always its only one."""
+def _candidates(legs: tuple[Finished, Finished], count: int) -> Iterator[Candidate]:
+    """The best one's score is the logarithm of the weaker leg's confidence.
+
+    What the first leg copies still goes on, since "Status" is English too, but it is reported.
+    """
+    results = [*map(restored, legs)]
+    confidence = min((leg.confidence for leg in results if leg.confidence is not None), default=1.0)
+    repaired = max(sum([one.output.repaired for one in leg.segments]) for leg in legs)
+    for parts, cost in [(results[1].parts, 0.0), *_runners_up(legs[1], count)]:
+        candidate = Relayed(_text(parts), math.log(max(confidence, _LEAST_CONFIDENCE)) - cost)
+        candidate.repaired, candidate.is_untranslated = repaired, any(leg.untranslated for leg in results)
+        yield candidate
+
+
+def _runners_up(finished: Finished, count: int) -> Iterator[tuple[list[Part], float]]:
+    """Other wordings of the last sentence, which is nearly always the only one, and what each costs."""
     for judged in finished.segments[-1:] if count > 1 else ():
         best, *others = judged.candidates[judged.rank :][:count]
         for other in others:
             output = judged.segment.output(other.pieces, is_best=False)
             if other.pieces and output.faults <= judged.output.faults:
-                parts = finished.line.passage([*finished.chosen[:-1], (0, output)])
-                yield Candidate(_text(parts), score - (best.score - other.score))
+                yield finished.line.passage([*finished.chosen[:-1], (0, output)]), best.score - other.score
 
 
 def _passage(sentence: str) -> Passage:
     return [
-        Markup(_ROLES[_KINDS[part]], part, _KINDS[part]) if part in _KINDS else part
+        Markup(_SYMBOL_ROLES[part], part) if part in _SYMBOL_ROLES else part
         for part in _AT_SYMBOLS.split(sentence)
         if part
     ]

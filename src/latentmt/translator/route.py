@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from latentmt.decoding.confidence import Confidence
 from latentmt.decoding.latent_search import Inference
-from latentmt.engines.protocol import Pieces
+from latentmt.engines.protocol import Candidate, Pieces
 from latentmt.errors import LatentMTError
 from latentmt.text.pipeline import TextPipeline
 from latentmt.translator.backend import Backend
@@ -17,6 +17,13 @@ Location = str | Path | tuple["Location", "Location"]  # of one model, or of two
 
 class ModelOptions(InferenceOptions, total=False):
     use: Literal["student", "teacher"] | None
+
+
+class Relayed(Candidate):
+    """What two models wrote in a row, with what befell it on the way and does not show in its text."""
+
+    repaired = 0
+    is_untranslated = False
 
 
 class Route(NamedTuple):

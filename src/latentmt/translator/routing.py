@@ -10,7 +10,7 @@ from latentmt.text.passage import Passage
 from latentmt.text.protect.terms import Terms
 from latentmt.text.restore.checks import Flaw, is_copy
 from latentmt.text.segment.prepared import Chosen, Origin, Output, PreparedLine, Segment
-from latentmt.translator.route import Route
+from latentmt.translator.route import Relayed, Route
 
 if TYPE_CHECKING:
     from latentmt.text.segment.recall import Memory
@@ -122,7 +122,9 @@ def _judged(route: Route, segments: list[Segment]) -> Iterator[Judged]:
 
 def _with_confidence(route: Route, choice: Choice) -> Judged:
     segment, candidates, rank, output = choice
-    if is_copy(output.text, segment.shown):
+    if isinstance(chosen := candidates[rank], Relayed):
+        output.repaired = max(output.repaired, chosen.repaired)
+    if is_copy(output.text, segment.shown) or (isinstance(chosen, Relayed) and chosen.is_untranslated):
         return Judged(*choice, UNTRANSLATED[0], is_untranslated=True)
     confidence = route.confidence(segment.pieces, candidates, rank, output.faults)
     if Flaw.UNTRANSLATED_WORD in output.flaws or segment.checks.leaves_a_word(segment.shown, output.text):

@@ -14,7 +14,7 @@ from latentmt.model.folder import ModelFolder
 from latentmt.model.importers.firefox import import_firefox
 from latentmt.model.registry.index import LICENCE, File, Release
 from latentmt.model.registry.transfer import read_gzipped, refused
-from latentmt.model.store import RECEIPT, remove, scratch, store_folder
+from latentmt.model.store import RECEIPT, check_is_fetched, remove, scratch, store_folder
 
 MAX_WEIGHTS_BYTES = 500_000_000  # Firefox's largest have a tenth of that
 MAX_OTHER_BYTES = 50_000_000
@@ -31,6 +31,7 @@ def is_current(folder: Path, release: Release) -> bool:
 def install(release: Release, base: str) -> Path:
     """Nothing touches the disk until it is checked, and the model gets its name only once it is whole."""
     folder, weights = _writable_store() / str(release.pair), release.files.model
+    check_is_fetched(folder)
     if not (weights.uncompressed_hash and 0 < release.size <= MAX_WEIGHTS_BYTES):
         raise LatentMTError(
             f"The registry gives {release.pair} no hash, no size, or a size over {MAX_WEIGHTS_BYTES:,} "
@@ -100,8 +101,7 @@ def _publish(model: Path, folder: Path, release: Release) -> None:
             raise
         if is_current(folder, release):
             return
-        if not (folder / RECEIPT).is_file():
-            raise LatentMTError(f"{folder} is not from the registry. Move it away, and try again.") from None
+        check_is_fetched(folder)
         with suppress(FileNotFoundError):  # another process was as quick
             remove(folder)
         _publish(model, folder, release)

@@ -73,7 +73,6 @@ def flattened(passage: Passage) -> tuple[str, list[Span]]:
     for part in passage:
         if isinstance(part, Markup):
             kind, mask = _ROLES.get(part.role, Kind.MARK), _MASKS.get(part.role.name.lower(), "")
-            kind = part.kind if part.role is Role.NUMBER and part.kind is not None else kind
             span = Span(kind, [part], position, position + 1, mask, is_markup=True)
             halves.append(Half(span, "", part.role is Role.OPEN, part.role is Role.CLOSE))
         position += len(part) if isinstance(part, str) else 1
