@@ -23,7 +23,7 @@ from latentmt.text.restore.checks import Flaw
 from latentmt.text.rewording import is_unrelated
 from latentmt.text.segment.prepared import written
 
-OUTCOMES = ("Unharmed", "Asked again", "Marks put back", "Doubted", "Altered", "Rejected")
+OUTCOMES = ("Unharmed", "Asked again", "Marks mended", "Doubted", "Altered", "Rejected", "Long")
 
 
 def wording(text: str) -> str:
@@ -44,12 +44,14 @@ def outcome(pipeline: TextPipeline, source: str, reference: str) -> tuple[str, s
         return "Skipped", ""
     _, output = segment.choose([Candidate(reference, 0.0)])
     result = line.text([(0, output)])
-    if Flaw.NO_TRANSLATION in output.flaws or is_unrelated(str(segment.pieces), reference, float("-inf")):
+    if Flaw.NO_TRANSLATION in output.flaws:
         return "Rejected", result
+    if is_unrelated(str(segment.pieces), reference, float("-inf")):  # if the model is unsure of it too
+        return "Long", result
     if output.missing:
         return "Asked again", f"{segment.pieces} -> {[span.text for span in output.missing]}"
     if Flaw.REPAIRED in output.flaws:
-        return "Marks put back", result
+        return "Marks mended", result
     if wording(result).replace(" ", "") != wording(reference).replace(" ", ""):
         return "Altered", result
     return "Doubted" if output.failed else "Unharmed", f"{result} {output.failed}"

@@ -54,7 +54,7 @@ class Lexicon:
     """Without subwords, the model can spell any name."""
 
     def __init__(self, path: Path | None, subwords: Vocabulary | None, language: str) -> None:
-        self._path, self._subwords = path, subwords
+        self._path, self._subwords, self.spells_any_name = path, subwords, subwords is None
         self._rules = rules_of(language)
         self._strays = self._rules.strays.union(map(str.title, self._rules.strays))
         self._plain_words: set[str] = set()  # twice the lexicon at most

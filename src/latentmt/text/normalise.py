@@ -18,7 +18,7 @@ INVISIBLE = r"\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
 # A letter or digit of a script that needs a space to end a word.
 SPACED = rf"(?:[\w{ACCENTS}](?<![{UNSPACED}]))"
 # A word as it is typed, soft hyphens and all; otherwise one character with its accents.
-TYPED_WORD = rf"{SPACED}(?>[{INVISIBLE}]?{SPACED})*+|\S[{ACCENTS}]*+"
+TYPED_WORD = rf"{SPACED}(?>[{INVISIBLE}]?{SPACED})*+|[{SYMBOLS}]|\S[{ACCENTS}]*+"
 
 _PLAIN_FORMS = {
     **dict.fromkeys("‘’‚‛‹›´", "'"),

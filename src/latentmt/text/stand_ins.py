@@ -30,6 +30,8 @@ _LETTER = (
 _BEFORE_DIGITS = re.compile(rf"(?:{_LETTER}[ \xa0_.-]?|(?<!{SPACED})[A-ZА-Я])\Z")
 _LONE_LETTER = re.compile(rf"(?<!{SPACED}){_LETTER}(?!{SPACED})[二三四五六七八九₂-₉]?")
 _BRACKET = re.compile(r"[\[［【]|([\]］】])")
+_HALF_DAY = re.compile(r" ?[ap]\.?m\.?", re.IGNORECASE)
+_SHORT_SCALES = ("k", "K", "m", "M", "B", "bn", "tn")  # of money
 _NEAR = 25  # characters between a figure and its unit: "2,5 milliards de dollars"
 
 
@@ -68,7 +70,7 @@ class Read(NamedTuple):
 
 
 class StandIns:
-    """Of one sentence. It has no digits or square brackets of its own, since those are spans."""
+    """Of one sentence. It has no square brackets of its own, since those are spans."""
 
     def __init__(
         self,
@@ -92,9 +94,12 @@ class StandIns:
         for slot in words:
             if guises[slot] == Guise.OWN:
                 self._show_own(slot)
+        self._taken = dict.fromkeys(map(digits_of, re.findall(FIGURE, sentence)), "") | self._taken
         for slot in words:
             if slot not in self._stand_ins and not reads_symbols:
                 self._make_up(slot, guises[slot])
+        for slot, stand_in in self._stand_ins.items():
+            slot.is_figure = stand_in.guise is not Guise.CODE
         shown = iter(map(self._shown, self._slots))
         self.text = " ".join(SYMBOL.sub(lambda _: next(shown), _TOUCHING.sub(" ", sentence)).split())
 
@@ -147,7 +152,10 @@ class StandIns:
 
     def _copy(self, stand_in: StandIn, text: str, free: list[tuple[int, int]]) -> Found | None:
         """The stand-in's digits, in any script and with any separators."""
-        wanted = readings(stand_in.figure)
+        wanted = readings(
+            stand_in.figure
+            + ":00" * (bool(_HALF_DAY.fullmatch(stand_in.after)) and ":" not in stand_in.figure)
+        )
         places = [(start, end) for start, end in free if digits_of(text[start:end]) in wanted]
         if stand_in.guise is Guise.CODE:
             codes = [Found(_start_of_code(text, start), end) for start, end in places]
@@ -161,7 +169,7 @@ class StandIns:
         return next(filter(None, (self._with_unit(stand_in, text, *place) for place in places)), None)
 
     def _rewriting(self, stand_in: StandIn, text: str, free: list[tuple[int, int]]) -> Found | None:
-        """What is left of a code; a figure that counts in other units; or the word for 1 or 2."""
+        """What is left of a code; a figure that counts in other units; or the word for a small number."""
         if stand_in.guise is Guise.CODE:
             letter = None if _LONE_LETTER.search(self._sentence) else _LONE_LETTER.search(text)
             return Found(*letter.span()) if letter else None
@@ -171,7 +179,8 @@ class StandIns:
             if self._is_rescaled(stand_in, text, start, end):
                 return self._with_unit(stand_in, text, start, end, text[start:end])
         numeral = dict(enumerate(self._rules.numerals, 1)).get(_whole(stand_in.slot.span.text))
-        word = re.search(rf"(?<!{SPACED})(?:{numeral})(?!{SPACED})", text, re.IGNORECASE) if numeral else None
+        words = re.finditer(rf"(?<!{SPACED})(?:{numeral}){SPACED}*", text, re.IGNORECASE) if numeral else ()
+        word = min(words, key=lambda one: abs(one.start() / len(text) - stand_in.slot.place), default=None)
         return Found(*word.span(), word[0]) if word else None
 
     def _is_rescaled(self, stand_in: StandIn, text: str, start: int, end: int) -> bool:
@@ -182,22 +191,40 @@ class StandIns:
         if groups_of(written) == groups_of(stand_in.figure):
             return False
         following = self._sentence.partition(stand_in.slot.symbol)[2]
-        sides = (following, source), (text[end:], target)
-        return any(after.lstrip(" \xa0-").lower().startswith(scale_words(own)) for after, own in sides)
+        return self._counts_in_thousands(following, source) or self._counts_in_thousands(text[end:], target)
 
     def _with_unit(
         self, stand_in: StandIn, text: str, start: int, end: int, figure: str = ""
     ) -> Found | None:
         """The model places and words a sign or a unit as its language does. None if it lost one."""
         units = [unit for unit in (stand_in.before, stand_in.after.strip()) if unit]
-        near = text[max(0, start - 4) : start] + " " + text[end : end + _NEAR]
-        for unit in units:
-            words = dict(self._rules.unit_words).get(unit, "(?!)")
-            edge = rf"(?!{SPACED})" * unit[-1].isalpha()
-            if not re.search(rf"(?<![a-z]){re.escape(unit)}{edge}|{words}", near, re.IGNORECASE):
-                return None
+        if not all(self._has_unit(stand_in, unit, text, start, end) for unit in units):
+            return None
+        if _HALF_DAY.fullmatch(stand_in.after):  # it may be on the other clock now
+            return Found(start, end, text[start:end])
         own = re.search(FIGURE, stand_in.slot.span.text)
         return Found(start, end, figure or (own[0] if units and own else ""))
+
+    def _has_unit(self, stand_in: StandIn, unit: str, text: str, start: int, end: int) -> bool:
+        words, near = (
+            dict(self._rules.unit_words),
+            f"{text[max(0, start - 4) : start]} {text[end : end + _NEAR]}",
+        )
+        if re.search(rf"(?<![a-z]){re.escape(unit)}" + rf"(?!{SPACED})" * unit[-1].isalpha(), near, re.I):
+            return True
+        if _HALF_DAY.fullmatch(unit):
+            is_noon_or_midnight = groups_of(stand_in.figure)[0] == "12"
+            has_moved = int(groups_of(text[start:end])[0]) != int(groups_of(stand_in.figure)[0])
+            if unit[0] in "aA":
+                return has_moved == is_noon_or_midnight
+            return has_moved != is_noon_or_midnight or bool(re.search(words.get("pm", "(?!)"), near, re.I))
+        if stand_in.before and unit in _SHORT_SCALES:
+            return self._counts_in_thousands(text[end:], self._languages[1])
+        return bool(re.search(words.get(unit, "(?!)"), near, re.I))
+
+    @staticmethod
+    def _counts_in_thousands(after: str, language: str) -> bool:
+        return after.lstrip(" \xa0-").lower().startswith(scale_words(language))
 
     def _repeats(self, text: str, free: list[tuple[int, int]]) -> Iterator[tuple[int, int, str]]:
         """Further copies of what was made up. As symbols, they are counted and removed."""

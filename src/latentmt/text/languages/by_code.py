@@ -5,34 +5,43 @@ import re
 from latentmt.text.languages.codes import base_code
 from latentmt.text.languages.english import ENGLISH
 from latentmt.text.languages.german import GERMAN
-from latentmt.text.languages.rules import Rules
+from latentmt.text.languages.rules import Rules, numerals, units
 
 _ELISIONS = r"(?i:[cdjlmnst]|\w*qu)['’]"
 _HYPHENATED = r"-[^\W\d_]++"
+
+_ARABIC_LETTERS = r"[\u0621-\u0652]++"
+_ARABIC_PREFIXES = "[وف]?(?:[بكل]?ال|لل|[بكل])?"
+_HAN_NUMERALS = "[一首初] [二两兩] 三 四 五 六 七 八 九 十"
+_HAN_DATES = r"(?<!\d)(?:\d\d? ?(?:月|世[纪紀])|\d{2,4} ?年代)"
 
 _ARABIC = Rules(
     "«»“”",
     is_latin=False,
     conjunctions="لكن|ولكن|ثم|حيث|بينما",
-    prefixes=r"[وف]?(?:[بكل]?ال|لل|[بكل])?ـ*+(?=[!-~٠-٩])",
+    prefixes=_ARABIC_LETTERS,
+    suffixes=_ARABIC_LETTERS,
+    abbreviations="[أ-ي]",
     numbered="v|الإصدار|إصدار|النسخة|الفصل|القسم|المادة",
-    numerals=("(?:ال)?(?:واحد|أول)[ةاًى]*", r"(?:ال)?ثاني\w?|\w{2,}(?:ان|ين)"),
-    unit_words=(
-        ("%", "٪|الم[ائ]+ة"),
-        ("$", "دولار"),
-        ("€", "يورو"),
-        ("£", "جنيه"),
+    numerals=tuple(  # two of a thing is an ending of its word
+        f"{_ARABIC_PREFIXES}(?:{word})"
+        for word in numerals(
+            r"واحد|أول ثاني|\w{2,}[اي]ن\b ثلاث|ثالث أربع|رابع خا?مس ست|سادس سا?بع ثمان|ثامن تا?سع عا?شر"
+        )
     ),
+    unit_words=units("الم[ائ]+ة", "دولار", "يورو", "جنيه", r"مساء|ظهر|\bم\b"),
     lost_endings="ة",
-    beginnings="[وف]?(?:[بكل]?ال|لل|[بكل])?",
+    beginnings=_ARABIC_PREFIXES,
 )
 _CHINESE = Rules(
     is_latin=False,
     is_unspaced=True,
     colon="：",
+    short_words="[·•](?:[A-Z][·•]?)?",  # parts a foreign name
     numbered=r"v|\w*(?:版本|第)",
-    numerals=("[一首]", "[二两兩]"),
-    unit_words=(("%", "％|百分"), ("$", "美[元金]"), ("€", "[欧歐]元"), ("£", "英[镑鎊]")),
+    numerals=numerals(_HAN_NUMERALS),
+    worded_figures=_HAN_DATES,
+    unit_words=units("百分", "美[元金]", "[欧歐]元", "英[镑鎊]", "[下中]午|晚"),
 )
 _FRENCH = Rules(
     "«»“”",
@@ -41,10 +50,12 @@ _FRENCH = Rules(
     conjunctions="et|mais|ou",
     doubled_words="nous|vous|faire",
     prefixes=_ELISIONS,
-    number_endings="ers?|è?res?|(?:i?è|e)mes?|es?|nde?",
+    abbreviations="Mrs?|MM|Mmes?|Me|Dr|Pr|Ste?|[A-Z]|cf|ex|av|apr|env",
     numbered="v|version|chapitre|section|article",
-    numerals=(r"une?|premi[eè]re?", "deux(?:ième)?|seconde?"),
-    unit_words=(("%", "pour ?cent"), ("$", "dollar|USD"), ("€", "euro"), ("£", "livre")),
+    numerals=numerals(r"une?\b|premi deux|second trois quatr cinq six sept huit neu[fv] dix"),
+    number_endings="ers?|è?res?|(?:i?è|e)mes?|es?|nde?",
+    worded_figures=r"\b\d\d?\s?h(?:\s?\d\d)?\b|(?<=années\s)\d+",
+    unit_words=units("pour ?cent", "dollar", "euro", "livre", "soir|midi"),
 )
 _JAPANESE = Rules(
     "「」『』",
@@ -52,30 +63,33 @@ _JAPANESE = Rules(
     is_unspaced=True,
     colon="：",
     numbered=r"v|\w*(?:バージョン|第)",
-    numerals=("一|ひと|最?初", "二|ふた"),
-    unit_words=(("%", "％|パーセント"), ("$", "ドル"), ("€", "ユーロ"), ("£", "ポンド")),
+    numerals=numerals(_HAN_NUMERALS),
+    worded_figures=_HAN_DATES,
+    unit_words=units("パーセント", "ドル", "ユーロ", "ポンド", "午後|夜"),
 )
 _RUSSIAN = Rules(
     "«»„“",
     is_latin=False,
-    conjunctions="и|но|а|или|что|котор\\w+",
-    short_words=r"[а-яё]{1,3}+(?>\.[а-яё]{1,3}+)++|(?>[А-ЯЁ]\.)++[А-ЯЁ][а-яё]++",
-    number_endings=_HYPHENATED,
+    conjunctions=r"и|но|а|или|что|котор\w+",
+    abbreviations="Mrs?|Dr|St|[A-ZА-Я]|[Сс]в|англ|им|ул|проф|см|напр|долл",
     numbered=r"v|верси\w+|глав\w+|раздел\w*|пункт\w*",
-    numerals=(
-        r"один|одн(?:[аоу]|ого|о[йм]у?|им)|перв(?:ы[йме]|ая|ую|о[ейм]у?|ого)",
-        r"дв(?:[ае]|у[хм]я?)|втор\w{2,3}",
-    ),
-    unit_words=(("%", "процент"), ("$", "долл"), ("€", "евро"), ("£", "фунт")),
+    numerals=numerals("оди?н|перв дв[аеу]|втор тр[иеё] четы|четв пят шест се[мд] вос[еь]м девят десят"),
+    number_endings=_HYPHENATED,
+    worded_figures=r"\b\d+0-[ехм]\b",
+    unit_words=units("процент", "долл", "евро", "фунт", "вечер|дня"),
     lost_endings="[ыио]и|[ая]я|[ое]е|[аеиоыья]",  # of folded text, in which й is и
 )
 _SPANISH = Rules(
     "«»“”",
     conjunctions="y|pero",
-    number_endings=r"\.?(?:[ºª]|er)",
+    short_words=r"p\.ej|EE\.UU",
+    abbreviations=r"Mrs?|Sra?|Srta|Dra?|St|[A-Z]|EE|ej|Uds?",
     numbered="v|versión|capítulo|sección|artículo",
-    numerals=("un[oa]?|primer[oa]?", "dos|segund[oa]"),
-    unit_words=(("%", "por ciento"), ("$", "dólar|USD"), ("€", "euro"), ("£", "libra")),
+    numerals=numerals(
+        r"un[oa]?\b|primer dos|segund tres|tercer cua[tr]+o cinco|quint seis|sext s[ié]+p?t oc[ht] nueve diez"
+    ),
+    number_endings=r"\.?(?:[ºª]|er)",
+    unit_words=units("por ciento", "dólar", "euro", "libra", "tarde|noche"),
 )
 # A preposition of one letter looks like a unit after a number: "2019 w Polsce".
 _SLAVIC = Rules("„“‚‘", short_words="[ksvwz]")
@@ -93,6 +107,7 @@ _RECORDS = {
     "ca": Rules("«»“”", prefixes=_ELISIONS),
     "he": Rules("””’’", is_latin=False, prefixes="[ובהכלמש]{1,3}[-־]"),
     "it": Rules("«»“”", conjunctions="e|ma", prefixes=r"(?i:\w*ll|[dl]|un)['’]"),
+    "ko": Rules(is_latin=False, worded_figures=r"(?<!\d)\d\d?월"),
     "lb": Rules(capitalises_nouns=True),
     "pl": _SLAVIC._replace(quotation_marks="„”«»"),
     "pt": Rules("«»“”", conjunctions="e|ou"),
@@ -114,7 +129,6 @@ _RECORDS = {
             "hi",
             "km",
             "kn",
-            "ko",
             "lo",
             "ml",
             "mr",

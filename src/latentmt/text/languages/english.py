@@ -1,11 +1,12 @@
 """The rules of English."""
 
-from latentmt.text.languages.rules import Rules, word_set
+from latentmt.text.languages.rules import Rules, numerals, units, word_set
 
 _DETERMINERS = "a an the this that these those my your his her its our their no any each"
 
 ENGLISH = Rules(
     lower_in_titles=word_set("a an and as at but by for from in into nor of on or the to with"),
+    abbreviations="",
     conjunctions="and|but|or|because|which|while|when",
     function_words=word_set(
         f"{_DETERMINERS} about after all also although am and anybody anyone anything are as at be because "
@@ -41,8 +42,11 @@ ENGLISH = Rules(
         r"\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twel|thir|fif|twent|fort|hundred"
         r"|thousand|[mb]illion|dozen|first|second|half|quarter|noon|midnight|decade|centur|(?-i:[IVX]{2,}\b))"
     ),
-    numerals=("one|first|an?", "two|second"),
-    unit_words=(("%", "per ?cent"), ("$", "dollar"), ("€", "euro"), ("£", "pound")),
+    numerals=numerals(
+        r"one|first|once|an?\b two|second|twice|both three|third four five|fifth six seven eight nin ten"
+    ),
+    worded_figures=r"\b\d{1,3}0s\b",
+    unit_words=units("per ?cent", "dollar", "euro", "pound", r"p\.?m|evening|afternoon|night"),
     currencies=(
         *[(word, "$") for word in ("dollar", "dollars", "buck", "bucks")],
         *[(word, "€") for word in ("euro", "euros")],

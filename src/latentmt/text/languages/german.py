@@ -1,13 +1,15 @@
 """The rules of German."""
 
 from latentmt.text.languages.german_nouns import declined
-from latentmt.text.languages.rules import Rules, word_set
+from latentmt.text.languages.rules import Rules, numerals, units, word_set
 
 _NO_NOUN = r"(?!(?<=[\w,] )(?-i:[A-ZÄÖÜ][a-zäöü]))"  # "Unfall", "Union" and "Carlos" stand for no "not"
 
 GERMAN = Rules(
     quotation_marks="„“‚‘",
     capitalises_nouns=True,
+    suffixes="-[A-ZÄÖÜ][a-zäöüß]{3,}",
+    abbreviations=r"Mrs?|Dr|Prof|St|[A-Z]|(?i:d(?:e[mnrs]|ie|as)|[ai]m|vom|zu[mr]|beim|(?:[ms]?ein|ihr)(?:e[mnrs]?)?)\s#",
     conjunctions="und|aber|oder",
     function_words=word_set(
         "aber all alle als also am an auch auf aus bei bis das dass dem den der des die diese dieser dieses "
@@ -21,8 +23,9 @@ GERMAN = Rules(
         "null|eins|zwei|drei|vier|fünf|sechs|sieb|acht|neun|zehn|elf|zwölf|zwanzig|hundert|tausend|milli"
         "|dutzend|erste|dritt|halb"
     ),
-    numerals=("ein(?:s|e[mnrs]?)?|erste[mnrs]?", "zwei(?:te[mnrs]?)?"),
-    unit_words=(("%", "prozent"), ("$", "dollar"), ("€", "euro"), ("£", "pfund")),
+    numerals=numerals(r"ein(?:s|e[mnrs]?)?\b|erst zwei drei|dritt vier fünf sechs sieb acht neun zehn"),
+    number_endings="er-Jahren?",
+    unit_words=units("prozent", "dollar", "euro", "pfund", "abend|nachmittag"),
     currencies=(
         ("dollar", "$"),
         ("euro", "€"),

@@ -8,6 +8,14 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+def numerals(words: str) -> tuple[str, ...]:
+    return tuple(words.split())
+
+
+def units(percent: str, dollar: str, euro: str, pound: str, after_noon: str) -> tuple[tuple[str, str], ...]:
+    return ("%", f"[％٪]|{percent}"), ("$", f"USD|{dollar}"), ("€", euro), ("£", pound), ("pm", after_noon)
+
+
 class References(Hashable, Protocol):
     """What a model keeps of the translations that it learnt from."""
 
@@ -42,6 +50,8 @@ class Rules(NamedTuple):
     doubled_words: str = ""  # may stand twice in a row: "nous nous"
     short_words: str = ""  # look like a unit or like code, and are words
     prefixes: str = ""  # are written onto the next word, and so onto a span
+    suffixes: str = ""
+    abbreviations: str = r"Mrs?|Ms|Dr|Prof|St|[A-ZА-Я]"  # besides sentencex's; # stands for a figure
 
     # Names
     titles: frozenset[str] = word_set("Mr Mrs Ms Dr Prof")  # a name follows these
@@ -55,8 +65,9 @@ class Rules(NamedTuple):
     about_versions: str = ""  # and so it is in a sentence that has one of these
     measures: str = ""  # before these it is an amount
     number_words: str = ""  # a translation may have digits for these
-    numerals: tuple[str, ...] = ()  # the words for 1 and 2, whose plural forms few other numbers share
+    numerals: tuple[str, ...] = ()  # how the words for 1, 2, 3 and so on begin
     number_endings: str = ""  # are written onto a figure, as an ordinal's are
+    worded_figures: str = ""  # other languages may have other digits for these, or none
     unit_words: tuple[tuple[str, str], ...] = ()  # a sign, and the words that a translation may have for it
     currencies: tuple[tuple[str, str], ...] = ()  # a word in lower case, and its currency's sign or code
     calendar: frozenset[str] = frozenset()  # how months and days begin: other text need not load Babel

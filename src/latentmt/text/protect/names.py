@@ -30,9 +30,13 @@ class Names:
     def __init__(self, lexicon: Lexicon, source: str, target: str, references: References | None) -> None:
         self._lexicon, self._languages, self._references = lexicon, (source, target), references
         self._rules = rules_of(source)
+        # Without a word list nothing tells a name, and into another script it is not copied.
+        self._is_left_to_the_model = not (self._rules.given_names and rules_of(target).is_latin)
 
     def reading(self, tokens: list[str], at: int, is_first: bool, is_title: bool, capitals: bool) -> Reading:
         """Of a word with a capital. In a title, or in capitals, every word has one."""
+        if self._lexicon.spells_any_name and self._is_left_to_the_model:
+            return Reading.WORD
         rules, usual = self._rules, self._lexicon.usual(tokens[at])
         word, before = tokens[at].capitalize() if capitals else tokens[at], _before(tokens, at)
         follows_title = before.capitalize() in rules.titles and word not in rules.titles

@@ -18,7 +18,16 @@ class Half(NamedTuple):
     def facing(cls, line: str, span: Span, name: str) -> "Half":
         """A sign that is the same at both ends faces its words, unless it stands alone."""
         before, after = line[span.start - 1 : span.start].strip(), line[span.end : span.end + 1].strip()
+        if (typed := span.text) in "«»”" and _faces_as_it_looks(typed, before, after):
+            return cls(span, name, typed == "«", typed != "«")
         return cls(span, name, bool(after or not before), bool(before or not after))
+
+
+def _faces_as_it_looks(mark: str, before: str, after: str) -> bool:
+    """Spaces do not tell in French, which has them within guillemets, nor in Chinese, which has none."""
+    if mark == "«":
+        return not after and (not before or before in "(['’")
+    return before >= "\u3000" or after >= "\u3000" or (mark == "»" and not before and not after.isalnum())
 
 
 def pair(halves: Iterable[Half]) -> None:

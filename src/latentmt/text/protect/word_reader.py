@@ -104,9 +104,13 @@ class WordReader:
                 found.append((match, token, None))
         return found, capitals
 
+    def _unshouted(self, word: str) -> str:
+        """What a word list lacks is a name. Without a list, most words are none."""
+        return word.capitalize() if self._lexicon.forms or self._rules.capitalises_nouns else word.lower()
+
     def _recased(self, word: str, is_first: bool, is_title: bool, capitals: bool) -> str:
         if word.isupper() and not capitals:  # two capitals are more often an acronym (US, IT) than a shout
             is_title = len(word) > 2 and word not in self._lexicon.forms
         if is_title:
-            word = self._lexicon.usual(word) or (word.capitalize() if capitals else word)
+            word = self._lexicon.usual(word) or (self._unshouted(word) if capitals else word)
         return word[0].upper() + word[1:] if is_first else word

@@ -55,6 +55,7 @@ class Checks:
         own = self._target.function_words
         self._telling_words = own - self._source.function_words
         self._foreign_words = self._source.function_words - own if own else frozenset()
+        self._knows_both = bool(self._source.number_words and self._target.number_words)
         self._currencies = dict(self._target.currencies) if self._source.currencies else {}
         self._suspects = self._foreign_words.union(self._currencies)
 
@@ -63,7 +64,7 @@ class Checks:
         words = words_of(translation)
         if self._is_no_translation(source, translation, words):
             yield NO_TRANSLATION
-        if stutters(translation) and not stutters(source):
+        if stutters(translation, self._target.doubled_words) and not stutters(source):
             yield Fault(Flaw.REPEAT)
         if self.negation and self._wanted:
             if wanted := self._wanted(source):
@@ -79,7 +80,7 @@ class Checks:
                     yield Fault(Flaw.INVENTED, _CANNOT_BE_REPAIRED, word.capitalize())
             elif _is_left_over(word, source):
                 yield Fault(Flaw.UNTRANSLATED_WORD)
-        for odd in _ODD.findall(translation):
+        for odd in _ODD.findall(translation) if self._knows_both else ():
             if not self._accounts_for(odd, source, spans):
                 yield Fault(Flaw.INVENTED, _CANNOT_BE_REPAIRED, odd.lstrip("-"))
         if self._target.function_words and 1 in map(len, filter(str.isalpha, words)):

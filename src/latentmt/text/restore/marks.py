@@ -1,15 +1,19 @@
 """Reading the quotation marks and brackets of a model that writes them as its language does."""
 
+import copy
 import re
 from typing import NamedTuple
 
 from latentmt.text.normalise import SPACED
 from latentmt.text.protect.spans import Item
+from latentmt.text.restore.placement import Slots, place
 from latentmt.text.restore.spacing import Slot
+from latentmt.text.subwords import Vocabulary
 
 _MARK = re.compile(r"[\"“”„«»「」『』()（）]")
 # These quote only where the others are too few: they are also apostrophes, and the marks of a title.
 _LESSER_PAIR = re.compile(rf"(?<!{SPACED})['‘‚‹](?=\S).{{1,300}}?['’‘›](?!{SPACED})|《[^《》]*+》")
+_PLAIN = "“”", "()"
 _BRACKETS = "()（）"
 # Unicode's non-characters carry the model's own marks past the placing of slots.
 _OWN = '"“”「」『』()（）'
@@ -22,11 +26,39 @@ class Mark(NamedTuple):
     closes: bool
 
 
-def with_plain_marks(translation: str, slots: list[Slot]) -> str:
+def place_with_own_marks(
+    translation: str, slots: Slots | None, vocabulary: Vocabulary
+) -> tuple[list[Item], int, int]:
+    """As `place`. A pair of marks that the model did without is not put around words at a guess."""
+    text, unused = _with_plain_marks(translation, slots or []), []
+    if slots:
+        unused = [slot for plain in _PLAIN for slot in _unused(text, slots, plain)]
+        slots = copy.copy(slots)
+        slots[:], slots.seen = ([slot for slot in own if slot not in unused] for own in (slots, slots.seen))
+    items, faults, repaired = place(text, slots, vocabulary)
+    items = [item.translate(_UNSHIELDED) if isinstance(item, str) else item for item in items]
+    return items, faults + len(unused) // 2, repaired
+
+
+def _unused(text: str, slots: list[Slot], plain: str) -> list[Slot]:
+    """The source's pairs that the text has no marks for: those farthest from where it has some."""
+    own = {slot.span: slot for slot in slots if slot.symbol in plain}
+    pairs = [
+        (one, own[one.span.partner])
+        for one in own.values()
+        if one.symbol == plain[0] and one.span.partner in own
+    ]
+    lacking = min(sum(slot.symbol == mark for slot in own.values()) - text.count(mark) for mark in plain)
+    places = [found.start() / len(text) for found in re.finditer(re.escape(plain[0]), text)]
+    pairs.sort(key=lambda pair: -min((abs(pair[0].place - place) for place in places), default=0))
+    return [slot for pair in pairs[: max(0, lacking)] for slot in pair]
+
+
+def _with_plain_marks(translation: str, slots: list[Slot]) -> str:
     """With “ ” ( and ) for the source's marks. Pairs that the model added, as around a title, are kept."""
     characters = list(translation)
     found = list(_MARK.finditer(translation))
-    for plain in ("“”", "()"):
+    for plain in _PLAIN:
         wanted = [slot for slot in slots if slot.symbol in plain]
         marks = _marks(
             translation, [one.start() for one in found if (one[0] in _BRACKETS) == (plain == "()")]
@@ -42,18 +74,14 @@ def with_plain_marks(translation: str, slots: list[Slot]) -> str:
     return re.sub(r"(?<=“)\s|\s(?=”)", "", "".join(characters))
 
 
-def unshielded(items: list[Item]) -> list[Item]:
-    return [item.translate(_UNSHIELDED) if isinstance(item, str) else item for item in items]
-
-
 def _marks(text: str, places: list[int]) -> list[Mark]:
     """Languages disagree on which way a mark faces, so its spaces tell first, and then what is open."""
     marks, unclosed = [], []
     for at in places:
         mark, before, after = text[at], text[at - 1 : at].strip(), text[at + 1 : at + 2].strip()
-        if mark in "„「『(（" or mark in "」』)）":
+        if mark in "„「『(（」』)）":
             closes = mark in "」』)）"
-        elif bool(before) != bool(after) and (before or after).isalnum():
+        elif bool(before) != bool(after) and re.match(SPACED, before or after) and mark != "“":
             closes = bool(before)
         elif mark == '"':
             closes = bool(unclosed) or not after or after in ".,;:!?"

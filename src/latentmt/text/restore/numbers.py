@@ -10,7 +10,8 @@ from latentmt.text.languages import locale_of, rules_of
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.passage import Part
 from latentmt.text.protect.spans import Item, Span
-from latentmt.text.protect.syntax import FIGURES
+from latentmt.text.protect.syntax import FIGURES, kind_of
+from latentmt.text.restore.figures import in_ascii
 
 _GROUP_SPACES = " \xa0\u2009\u202f"
 _SEPARATED = re.compile(rf"[.,’{_GROUP_SPACES}]\d")
@@ -20,6 +21,7 @@ _BARE = re.compile(r"\s*+\d++\.\d++(?:[-–]\d++\.\d++|[+a-d])?\s*+")  # may be 
 _NO_AMOUNT = re.compile(r"(?i)[§#]|[<>~^=!]=|\d:\d|\d\.[x*]|(?<![\d.,])0\d[.,]|\d ?[ap]\.?m\b")
 # A unit follows it or, left as it is, it would read as a thousand times more.
 _SURELY_AMOUNT = re.compile(r"\d\s[^\W\d]|\.\d{3}\b")
+_OTHER_DIGITS = re.compile(r"\W{0,2}[^\D0-9][\d\W]*+")
 _TAG = re.compile(r"</?\w.*>")
 _NEAR = 60  # characters
 
@@ -33,6 +35,8 @@ class NumberLocaliser:
 
     def localised(self, items: list[Item]) -> Iterator[Item]:
         """A sentence's items, with a new span for each that has an amount to rewrite."""
+        if not self._rules.is_latin:
+            items = [_with_ascii_digits(item) if isinstance(item, Span) else item for item in items]
         if not any(isinstance(item, Span) and _SEPARATED.search(item.text) for item in items):
             yield from items
             return
@@ -41,7 +45,11 @@ class NumberLocaliser:
         versions = self._rules.about_versions
         is_about_versions = bool(versions and re.search(rf"\b(?:{versions})", words, re.IGNORECASE))
         for at, item in enumerate(items):
-            if isinstance(item, str) or item.is_rewritten or not _SEPARATED.search(item.text):
+            if (
+                isinstance(item, str)
+                or (item.is_rewritten and not item.amount)
+                or not _SEPARATED.search(item.text)
+            ):
                 yield item
                 continue
             before, after = (
@@ -69,7 +77,8 @@ class NumberLocaliser:
             return False
         if is_likely or re.fullmatch(rules.numbered, following) or re.match(r"\D*[^\W\d]", _plain(span)):
             return True
-        if rules.capitalises_nouns or previous.islower() or previous.lower() in rules.function_words:
+        is_word = previous.islower() or (previous[-1:].isalpha() and previous.lower() == previous.upper())
+        if rules.capitalises_nouns or is_word or previous.lower() in rules.function_words:
             return False
         if not previous:  # a heading's number
             return starts and not words and following.istitle()
@@ -107,6 +116,19 @@ class NumberLocaliser:
         well_formed = rf"(?:[1-9]\d{{0,2}}(?>[{groups}]\d{{3}})++|\d*+)(?:[{old['decimal']}]\d++)?"
         table = {old["decimal"]: new["decimal"], **dict.fromkeys(groups, new["group"])}
         return re.compile(well_formed), {ord(typed): written for typed, written in table.items()}
+
+
+def _with_ascii_digits(span: Span) -> Span:
+    """Arabic, Indic and full-width digits mean nothing in most other languages."""
+    parts = [
+        in_ascii(part) if isinstance(part, str) and _OTHER_DIGITS.fullmatch(part) else part
+        for part in span.parts
+    ]
+    if parts == span.parts:
+        return span
+    is_alone = len(parts) == 1 and isinstance(parts[0], str)
+    kind = kind_of(str(parts[0])) if is_alone else span.kind
+    return replace(span, kind=kind, parts=parts, is_rewritten=True, amount=in_ascii(span.typed))
 
 
 def _is_amount(part: Part) -> bool:

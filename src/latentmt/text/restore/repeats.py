@@ -16,13 +16,14 @@ _LONGEST_LOOP = 8  # words
 Words = tuple[str, ...]
 
 
-def stutters(text: str) -> bool:
+def stutters(text: str, allowed: str = "") -> bool:
     """As in "Speichern speichern" and "Minuten Minute", but not "ein Spiel spielen"."""
     for found in _STUTTER.finditer(text):
         first, second = found[1].lower(), found[3].lower()
         stem = max(len(first), len(second)) - _ENDING_LETTERS
         is_same_class = found[1].islower() == found[3].islower()
-        if first == second or (is_same_class and first[:stem] == second[:stem]):
+        is_same = first == second or (is_same_class and first[:stem] == second[:stem])
+        if is_same and not re.fullmatch(allowed, first):
             return True
     return False
 

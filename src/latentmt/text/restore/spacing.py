@@ -25,6 +25,7 @@ class Slot:
     place: float  # from 0 at the start of the sentence to 1 at its end
     before: str  # the neighbouring characters, pairs aside
     after: str
+    is_figure: bool = False  # the model saw digits, and so knew what may touch them: "3e", "و3"
 
 
 Token = str | Slot  # a word or a run of them, a space, a punctuation mark or a slot
@@ -123,6 +124,8 @@ def _is_parted(slot: Slot, source_neighbour: str, neighbour: str, spaced: bool) 
     if slot.span.mask == BREAK and neighbour not in ".,;:!?":
         return source_neighbour == " "
     if not _needs_space(neighbour):
+        return spaced
+    if slot.is_figure and not neighbour.isdecimal():
         return spaced
     if not _needs_space(source_neighbour) or neighbour.isdecimal():
         return True

@@ -123,7 +123,7 @@ class Segment:
         if rival is None:
             failed = [*found]
         else:
-            repairs = self.slots.least_repairs(text) if self.slots else 0
+            repairs = self.slots.least_repairs(text) if self.slots and self._has_plain_marks else 0
             lead, failed = rival.faults - repairs - _LOST_WORD_WEIGHT * len(missing), []
             while lead > 0 and (fault := next(found, None)):
                 failed.append(fault)
@@ -142,6 +142,11 @@ class Segment:
             failed.append(Fault(Flaw.REPAIRED, faults))
         return Output(items, failed, repaired, missing, met.text if met else text)
 
+    @property
+    def _has_plain_marks(self) -> bool:
+        """Whether the model learnt from text with one kind of quotation mark, as ours do."""
+        return not isinstance(self.vocabulary, Characters)
+
     def _untranslated(self, text: str) -> Output:
         """An untranslated sentence is better than none, and than a made-up one."""
         repaired = self.slots.spans if self.slots and text != self.shown else 0
@@ -158,13 +163,10 @@ class Segment:
             return [text], 0, 0
         from latentmt.text.restore.placement import place
 
-        if isinstance(self.vocabulary, Characters):
-            from latentmt.text.restore.marks import unshielded, with_plain_marks
+        if not self._has_plain_marks:
+            from latentmt.text.restore.marks import place_with_own_marks
 
-            items, faults, repaired = place(
-                with_plain_marks(text, self.slots or []), self.slots, self.vocabulary
-            )
-            return unshielded(items), faults, repaired
+            return place_with_own_marks(text, self.slots, self.vocabulary)
         return place(text, self.slots, self.vocabulary)
 
 

@@ -13,7 +13,7 @@ from latentmt.text.languages.rules import References
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.normalise import normalise
 from latentmt.text.passage import Passage
-from latentmt.text.protect.affixes import without_affixes
+from latentmt.text.protect.affixes import without_affixes, without_figures_in_words
 from latentmt.text.protect.dates import Dates
 from latentmt.text.protect.revealing import Revealer
 from latentmt.text.protect.scanning import find_spans, flattened, masked
@@ -79,7 +79,9 @@ class Segmenter:
         start = marks.end() if marks else 0
         # The blanks keep list marks from being read, and every offset as it is.
         spans = find_spans(" " * start + line[start:], given)
-        if self._rules.prefixes or self._rules.number_endings or self._rules.short_words:
+        if self._rules.worded_figures and not self._has_slots:
+            spans = without_figures_in_words(line, spans, self._rules)
+        if not self._rules.path_words:  # English has a word list, by which `Revealer` tells
             spans = [*without_affixes(spans, self._rules)]
         if memory and (recalled := self._recalled(memory, masked(line, spans, start), localises)):
             return PreparedLine([recalled], [line[start:]], [line[:start]])
@@ -188,8 +190,13 @@ class Segmenter:
             return None
         if len(pieces) > self._max_pieces and words:
             return self._segment(core, capitals, core.spans)
+        last = seen.text[-1]
+        if not self._has_slots and shown.endswith(
+            ('."', '?"', '!"')
+        ):  # the stop may move out of the quotation
+            last = shown[-2]
         segment = Segment(
-            self._subwords, self._checks, shown, pieces[-self._max_pieces :], seen.text[-1], capitals, slots
+            self._subwords, self._checks, shown, pieces[-self._max_pieces :], last, capitals, slots
         )
         terms = [slot for slot in slots or () if slot.span.is_term]
         if words or terms:

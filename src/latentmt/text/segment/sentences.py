@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from latentmt.text.languages import rules_of
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.protect.spans import END, SIGN, Masked
 from latentmt.text.symbols import CLOSES, MARKS, NUMBER_KINDS, OPENS, SYMBOL, Kind, symbols_of
@@ -19,6 +20,7 @@ LIST_MARKS = re.compile(rf"(?>\s++|(?:{_BULLET}|{_ENUMERATOR})\s|[•・])*+")
 _FOR_SENTENCEX = str.maketrans(
     dict.fromkeys(symbols_of(*NUMBER_KINDS), "2") | dict.fromkeys(_MARKUP + "\n\r\x85\xa0\u2028\u2029", " ")
 )
+_COUNT = f"[{symbols_of(Kind.ONE, Kind.NUMBER)}]"
 _STOPS = ".?!։؟۔।॥።。！？｡"
 _INNER_STOP = re.compile(rf"[{_STOPS}][{_STOPS}{CLOSES}]*+[^{_STOPS}{CLOSES}]")
 _AFTER_STOP = re.compile(rf"[{_STOPS}{CLOSES}{MARKS}]{{0,16}}+(?=(\s*+)(.?))")
@@ -50,18 +52,29 @@ def sentence_ends(line: Masked, language: str, lexicon: Lexicon) -> list[int]:
 def _stops(text: str, language: str) -> Iterator[int]:
     import sentencex
 
-    start = 0
+    start, abbreviations = 0, rules_of(language).abbreviations
     while start < len(text):
         window = text[start : start + _WINDOW].translate(_FOR_SENTENCEX)
         # The window's last sentence may go on beyond it.
         found = sentencex.get_sentence_boundaries(language, window)[:-1]
         stops = [start + len(window[: one["end_index"]].rstrip()) for one in found]
         for stop in stops:
+            if abbreviations and _goes_on(text, stop, abbreviations):
+                continue
             if stop and (after := _AFTER_STOP.match(text, stop)) and _starts_sentence(text[stop - 1], after):
                 yield after.end()
         if start + _WINDOW >= len(text):
             return
         start = max([start + _WINDOW // 2, *stops])
+
+
+def _goes_on(text: str, stop: int, abbreviations: str) -> bool:
+    """sentencex knows few abbreviations outside English, and cuts before small letters and punctuation."""
+    following = text[stop : stop + 8].lstrip()[:1]
+    if text[stop - 1 : stop] != ".":
+        return following in ",;:、，"
+    shortened = re.compile(rf"(?<![\w'’-])(?:{abbreviations.replace('#', _COUNT)})\.\Z")
+    return following.islower() or following in ",;:" or bool(shortened.search(text, max(0, stop - 16), stop))
 
 
 def _starts_sentence(stop: str, after: re.Match[str]) -> bool:
@@ -86,7 +99,7 @@ def peel(sentence: Masked) -> list[Masked]:
         head, tail = text[start], text[end - 1]
         if head.isspace() or head in "-–—…":
             start += 1
-        elif tail.isspace() or tail in "-–—…:":
+        elif tail.isspace() or tail in "-–—…:：":
             end -= 1
         elif text.startswith("...", start, end):
             start += 3
