@@ -181,9 +181,9 @@ typedef struct {
     const Spelling *spellings;  // for each piece
     const uint32_t *table;      // as exporting/ngram_table.py lays it out; its last slot is empty
     const float *bonuses;       // for each piece
+    const uint8_t *marks;       // for each piece: whether it writes nothing, as the blank does
     Index cells;                // of the words: a power of two
     Index homes;                // the slots at which a probe may start
-    Index first_word_piece;     // lower numbers write nothing
     Index end;                  // the piece between sentences
     float weight, word_cost;
     float nats;  // a hypothesis that is this much worse than the best is dropped

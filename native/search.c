@@ -53,7 +53,7 @@ static void advance(const Scorer *scorer, const Beam *beam, const Piece *pieces,
     for (Index rank = 0; rank < keep && scores[rank] > -INFINITY; rank++) {
         words[count] = pieces[rank];
         chances[count] = expf(scores[rank]);
-        if (pieces[rank] < scorer->first_word_piece)
+        if (scorer->marks[pieces[rank]])
             blank += chances[count];
         else
             count++;

@@ -142,7 +142,9 @@ static void exercise(Index width, Index heads) {
     for (Index at = 0; at < SLOTS - 1; at++) table[at] = drawn(5) ? drawn(1u << 31) : 0;
     Spelling *spellings = allocated(PIECES * sizeof *spellings);
     for (Index at = 0; at < PIECES; at++) spellings[at].factor = drawn(2), spellings[at].letters = drawn(99);
-    Scorer scorer = {table, spellings, table, floats(1, PIECES, PIECES, 1), 64, SLOTS - 1, 6, 3, 0.1f, 2, 7};
+    uint8_t marks[PIECES] = {1, 1, 1, 1, 1, 1};
+    Scorer scorer = {table, spellings, table, floats(1, PIECES, PIECES, 1), marks, 64, SLOTS - 1, 3,
+                     0.1f,  2,         7};
     RUN(search, &scorer, kept, scores, KEEP, wanted, 2 * COUNT, BEAM, (Found[2 * COUNT * BEAM]){0}, out);
     print("search", out, m * BEAM * 2);
 

@@ -7,7 +7,6 @@ from math import inf
 from latentmt.architecture import longest_output
 from latentmt.engines.native.autoregressive import NativeTransformer, Steps
 from latentmt.engines.protocol import Candidate, Pieces
-from latentmt.text.subwords import MASK
 
 # Its total log-probability, its pieces, and the number of its key-value cache, or -1 once it has ended.
 _Hypothesis = tuple[float, Pieces, int]
@@ -21,8 +20,7 @@ def search(network: NativeTransformer, sentences: list[Pieces], beam: int) -> li
     steps = Steps(network, sentences, beam)
     limits = [min(longest_output(len(one)), steps.room) for one in sentences]
     found = greedy(steps, limits) if beam == 1 else beam_search(steps, limits, beam)
-    marks = {steps.end} if network.description.is_imported else range(MASK + 1)
-    return [_ranked(own, marks) for own in found]
+    return [_ranked(own, network.marks) for own in found]
 
 
 def _ranked(hypotheses: list[_Hypothesis], marks: Container[int]) -> list[Candidate]:

@@ -92,7 +92,7 @@ def _found(
     z = source.mean if samples == 1 else draw_latents(engine, source, inference)
     z = refined(engine, source, z, inference.refine, inference.steps)
     if inference.beam == 1:
-        lists = [[path] if path.pieces else [] for path in engine.lattice(source, z).best_paths()]
+        lists = [[path] if path.pieces else [] for path in engine.lattice(source, z).best_paths(engine.marks)]
     else:
         assert search is not None
         lists = search(engine.lattice(source, z, LATTICE_PIECES), inference.beam)

@@ -1,6 +1,7 @@
 """CTC prefix beam search over a lattice, whichever engine made it."""
 
 import struct
+from collections.abc import Collection
 from ctypes import CDLL, addressof
 
 import numpy as np
@@ -8,10 +9,10 @@ import numpy as np
 from latentmt.architecture import SearchWeights
 from latentmt.engines.native.buffers import Workspaces, address, filled_up, floats, pieces
 from latentmt.engines.native.library import MAX_BEAM, MAX_KEPT, Scorer
-from latentmt.engines.protocol import Candidate, Lattice
+from latentmt.engines.protocol import OWN_MARKS, Candidate, Lattice
 from latentmt.model.ngrams import Ngrams
 from latentmt.model.words import Words
-from latentmt.text.subwords import END, MASK
+from latentmt.text.subwords import END
 
 _PIECE_NUMBERS = 1 << 16
 _NATS = 7  # a hypothesis that is so much worse than the best seldom recovers
@@ -24,11 +25,20 @@ class LatticeSearch:
     left to right, adds up the paths that spell the same prefix, and keeps the best prefixes. The student
     chose each position's pieces independently, so `ngrams` scores how well they follow each other, and a word
     that is not in `words` is charged for. `weights` balances those. A prefix that falls `nats` behind the
-    best is dropped. The loop itself is in `native/`.
+    best is dropped. `marks` count as blanks, and the n-grams have `end` between sentences.
+    The loop itself is in `native/`.
     """
 
     def __init__(
-        self, kernels: CDLL, ngrams: Ngrams, words: Words, weights: SearchWeights, nats: float = _NATS
+        self,
+        kernels: CDLL,
+        ngrams: Ngrams,
+        words: Words,
+        weights: SearchWeights,
+        nats: float = _NATS,
+        *,
+        marks: Collection[int] = OWN_MARKS,
+        end: int = END,
     ) -> None:
         bonuses = weights.bonus + weights.ngram_weight * ngrams.surprisals
         self._search, self._run = kernels.search, Workspaces().run
@@ -38,9 +48,11 @@ class LatticeSearch:
             filled_up(words.spellings, _PIECE_NUMBERS, 2),
             filled_up(ngrams.table),
             filled_up(bonuses.astype(np.float32), _PIECE_NUMBERS),
+            np.zeros(_PIECE_NUMBERS, np.uint8),
         )
+        self._held[-1][list(marks)] = 1
         tables, sizes = (one.ctypes.data for one in self._held), (len(words.cells), ngrams.homes)
-        self._scorer = Scorer(*tables, *sizes, MASK + 1, END, weights.ngram_weight, weights.word_cost, nats)
+        self._scorer = Scorer(*tables, *sizes, end, weights.ngram_weight, weights.word_cost, nats)
 
     def __call__(self, lattice: Lattice, beam: int) -> list[list[Candidate]]:
         """The hypotheses in each of the lattice's sequences, the best first. None is empty.

@@ -5,7 +5,7 @@ candidate has the first candidate of each sentence, then the second of each, and
 """
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import groupby
 from typing import Any, NamedTuple, Protocol
 
@@ -17,6 +17,7 @@ from latentmt.text.subwords import MASK, ModelText
 
 Pieces = list[int]
 Latents = NDArray[np.float32]  # [candidates, the pieces of all the sentences, D]
+OWN_MARKS = frozenset(range(MASK + 1))  # as `Description.marks` gives them for our own vocabularies
 LATTICE_NATS = 5  # a piece that is less likely than the best by more is left out of a lattice
 
 
@@ -60,18 +61,19 @@ class Lattice(NamedTuple):
         )
         return cls(*flat, pieces.shape[2], lengths.tolist())
 
-    def best_paths(self) -> list[Candidate]:
+    def best_paths(self, marks: Container[int] = OWN_MARKS) -> list[Candidate]:
         """The best piece at each position. A score is divided by the pieces written, not by the blanks."""
         (pieces, scores, keep, lengths), end, paths = self, 0, []
         for length in lengths:
             start, end = end, end + length * keep
-            output = collapse(pieces[start:end:keep])
+            output = collapse(pieces[start:end:keep], marks)
             paths.append(Candidate(output, sum(scores[start:end:keep]) / (len(output) or 1)))
         return paths
 
 
 class Engine(Protocol):
     batch_pieces: int  # in a batch of several sentences at most
+    marks: frozenset[int] = OWN_MARKS  # the blank, and the other pieces that write nothing
 
     def encode(self, sentences: list[Pieces]) -> Encoded: ...
 
@@ -80,7 +82,7 @@ class Engine(Protocol):
     def lattice(self, source: Encoded, z: Latents, keep: int = 1) -> Lattice: ...
 
     def decode(self, source: Encoded, z: Latents) -> list[Pieces]:
-        return [list(path.pieces) for path in self.lattice(source, z).best_paths()]
+        return [list(path.pieces) for path in self.lattice(source, z).best_paths(self.marks)]
 
     def posterior_mean(self, source: Encoded, outputs: list[Pieces]) -> Latents: ...
 
@@ -95,9 +97,9 @@ class Engine(Protocol):
         """The teacher's mean log-probability of each of each sentence's outputs, its end mark included."""
 
 
-def collapse(written: Iterable[int]) -> Pieces:
+def collapse(written: Iterable[int], marks: Container[int] = OWN_MARKS) -> Pieces:
     """Merge adjacent repeats, then drop blanks, padding and the other control pieces."""
-    return [piece for piece, _ in groupby(written) if piece > MASK]
+    return [piece for piece, _ in groupby(written) if piece not in marks]
 
 
 def padded(sentences: list[Pieces]) -> NDArray[np.int64]:

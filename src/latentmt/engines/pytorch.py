@@ -8,14 +8,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from latentmt.engines.protocol import Encoded, Engine, Latents, Lattice, Pieces, collapse, padded
+from latentmt.engines.protocol import OWN_MARKS, Encoded, Engine, Latents, Lattice, Pieces, collapse, padded
 from latentmt.engines.torch_networks import checked_device, half_precision, open_network
 from latentmt.model.folder import ModelFolder
 from latentmt.networks.latent import Gaussian, LatentModel
 from latentmt.networks.layers import length_mask
 from latentmt.networks.refiners import Refiner
 from latentmt.networks.transformer import Transformer
-from latentmt.text.subwords import PAD
 
 _CUDA_BATCH_PIECES = 4096
 
@@ -39,6 +38,7 @@ class TorchEngine(Engine):
     batch_pieces: int = (
         0  # a float product's rounding depends on its shape, and so on a sentence's neighbours
     )
+    marks: frozenset[int] = OWN_MARKS
 
     @contextmanager
     def _inferring(self) -> Iterator[None]:
@@ -73,7 +73,10 @@ class TorchEngine(Engine):
         logits, lengths = self._logits(source, z)
         # NumPy's argmax is vectorised on a CPU, and PyTorch's is not.
         best = logits.argmax(dim=-1) if logits.is_cuda else self.tensor(logits.numpy().argmax(axis=-1))
-        return [collapse(row) for row in best.masked_fill(~length_mask(lengths), PAD).tolist()]
+        return [
+            collapse(row, self.marks)
+            for row in best.masked_fill(~length_mask(lengths), self.latent.blank).tolist()
+        ]
 
     def lattice(self, source: Encoded, z: Latents, keep: int = 1) -> Lattice:
         logits, lengths = self._logits(source, z)
@@ -133,4 +136,5 @@ def load_engine(model: ModelFolder, device: str = "cpu") -> TorchEngine:
         blank_penalty=model.description.blank_penalty,
         half=is_cuda,
         batch_pieces=_CUDA_BATCH_PIECES * is_cuda,
+        marks=model.description.marks,
     )

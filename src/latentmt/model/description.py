@@ -85,6 +85,16 @@ class Description:
         """Whether its vocabularies are somebody else's."""
         return not self.target_vocabulary.has_slots
 
+    @property
+    def marks(self) -> frozenset[int]:
+        """The pieces that are left out of a translation. An imported model's unknown piece is a letter."""
+        special = self.target_vocabulary.special
+        if not self.is_imported:
+            return frozenset(range(MASK + 1))
+        return frozenset(
+            one for one in (special.end, special.start, special.pad, special.blank) if one is not None
+        )
+
     def unsupported(self) -> list[str]:
         """The settings that the engines cannot follow."""
         found = []

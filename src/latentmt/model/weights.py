@@ -34,7 +34,7 @@ def quantised_network(tensors: Tensors) -> dict[str, NDArray[Any]]:
     """The table and the layers' matrices in int8. The rest costs little, and needs the precision."""
     stored: dict[str, NDArray[Any]] = {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
     for name, tensor in tensors.items():
-        if tensor.ndim == 2 and (".layers." in name or name == "embedding.table"):
+        if tensor.ndim == 2 and (".layers." in name or name in ("embedding.table", "input_map.weight")):
             stored[name], stored[name + SCALES] = quantised(stored[name])
     return stored
 

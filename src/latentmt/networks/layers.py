@@ -115,7 +115,8 @@ def _norm(shape: Shape, design: StackDesign) -> nn.Module:
 
 
 def _attention_width(shape: Shape, design: StackDesign) -> int:
-    return design.head_size * shape.heads if design.head_size else shape.width
+    """Our own stacks also serve a teacher whose heads do not divide its width."""
+    return (design.head_size or shape.width // (2 * shape.heads) * 2) * shape.heads
 
 
 class SelfAttention(nn.Module):

@@ -92,7 +92,8 @@ class StudentBackends:
         description = self._model.description
         weights = description.search or SearchWeights(0.0, 0.0)
         ngrams = self._model.ngrams() if description.search else Ngrams.empty(description.pieces)
-        return LatticeSearch(kernels(), ngrams, self._model.words(), weights)
+        words, end = self._model.words(), description.target_vocabulary.special.end
+        return LatticeSearch(kernels(), ngrams, words, weights, marks=description.marks, end=end)
 
     def _engine(self, name: EngineName, purpose: str) -> Engine:
         return self._engines.get(name) or self._engines.setdefault(name, self._opened(name, purpose))

@@ -51,10 +51,9 @@ def target_tables(
 
 def without_marks(biases: NDArray[np.float32], description: Description) -> NDArray[np.float32]:
     """Rule out an imported model's padding, start and blank, which are no text. Our own know better."""
-    special, biases = description.target_vocabulary.special, biases.copy()
+    biases = biases.copy()
     if description.is_imported:
-        marks = {special.pad, special.start, special.blank} - {special.end}
-        biases[[mark for mark in marks if mark is not None]] = _NEVER
+        biases[list(description.marks - {description.target_vocabulary.special.end})] = _NEVER
     return biases
 
 
@@ -64,12 +63,19 @@ class NativeTransformer:
     A sentence is all that the encoder reads: an imported model's prompt and end piece are part of it.
     """
 
-    def __init__(self, model: ModelFolder, name: str = "teacher", library: CDLL | None = None) -> None:
-        self.description = description = model.description
+    def __init__(
+        self,
+        model: ModelFolder,
+        name: str = "teacher",
+        library: CDLL | None = None,
+        encoder: NativeEncoder | None = None,
+    ) -> None:
+        description = self.description = model.description
+        self.marks = description.marks
         weights, design = model.int8_weights(name), description.design
         special, self.vocabulary = description.target_vocabulary.special, description.pieces
         self.start, self.end = NO_PIECE if special.start is None else special.start, special.end
-        self.encoder = encoder = NativeEncoder(model, name, library, weights)
+        self.encoder = encoder = encoder or NativeEncoder(model, name, library, weights)
         self.kernels, self.run, packer = encoder.kernels, encoder.run, encoder.packer
         self.embeddings, self.output_table = target_tables(encoder, weights, description)
         biases = np.zeros(self.vocabulary, np.float32)

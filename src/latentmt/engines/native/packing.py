@@ -103,7 +103,7 @@ class Packer:
         design: StackDesign = OWN_DESIGN,
     ) -> Stack:
         width, heads = self._shape.width, self._shape.heads
-        size = design.head_size or width // heads
+        size = design.head_size or width // (2 * heads) * 2
         if size % 2 or width % 2 or not size:
             raise damaged(weights.path, "Its width and the size of its heads must be even")
         layers = [self._layer(weights.within(f"layers.{at}"), design, size, cross) for at in range(depth)]
