@@ -18,13 +18,27 @@ INLINE uint64_t mixed(uint64_t key) {
     return (hash ^ hash >> 32) * MIXER;
 }
 
+INLINE const uint32_t *home(const Scorer *scorer, uint64_t hash) {
+    return scorer->table + ((hash >> 32) * (uint64_t)scorer->homes >> 32);
+}
+
+// The newest `order + 1` pieces.
+INLINE uint64_t newest(uint64_t pieces, int order) { return pieces & UINT64_MAX >> 16 * (ORDER - 1 - order); }
+
 // A slot holds a fingerprint in 16 bits, then a backoff, then minus a log-probability. 0 means not found.
 INLINE uint32_t look_up(const Scorer *scorer, uint64_t ngram) {
     uint64_t hash = mixed(ngram);
     uint32_t fingerprint = (uint32_t)(hash >> 16 & 0xffff) | 1;
-    const uint32_t *slot = scorer->table + ((hash >> 32) * (uint64_t)scorer->homes >> 32);
+    const uint32_t *slot = home(scorer, hash);
     while (*slot && *slot >> 16 != fingerprint) slot++;
     return *slot;
+}
+
+// Starts to load what `follow` will read. The table is far larger than the core's cache, and loads that are
+// asked for together wait together.
+INLINE void expect(const Scorer *scorer, const Context *context, Piece piece) {
+    for (int order = 0; order <= context->known; order++)
+        __builtin_prefetch(home(scorer, mixed(newest(context->pieces << 16 | piece, order))));
 }
 
 // log p(piece | context), and the context after it. An n-gram is in the table only with its ends.
@@ -32,7 +46,7 @@ INLINE float follow(const Scorer *scorer, Context *context, Piece piece) {
     Context next = {.pieces = context->pieces << 16 | piece};
     int units = -255, order = 0;
     for (; order <= context->known; order++) {
-        uint32_t slot = look_up(scorer, next.pieces & UINT64_MAX >> 16 * (ORDER - 1 - order));
+        uint32_t slot = look_up(scorer, newest(next.pieces, order));
         if (!slot) break;
         units = -(int)(slot & 255);
         if (order < ORDER - 1) next.backoffs[next.known++] = (int8_t)(slot >> 8);

@@ -23,6 +23,13 @@ typedef struct {
     float least_share;
 } Beam;
 
+// One row of the lattice.
+typedef struct {
+    float blank, chances[MAX_KEPT];
+    Piece words[MAX_KEPT];  // the pieces that write something
+    Index count;
+} Position;
+
 INLINE float mass(const Hypothesis *one) { return one->ends_blank + one->ends_piece; }
 
 // A repeated piece counts twice only across a blank.
@@ -45,19 +52,32 @@ INLINE void admit(Beam *beam, const Hypothesis *one) {
         while (mass(beam->best + beam->count - 1) < mass(one) * beam->least_share) beam->count--;
 }
 
-static void advance(const Scorer *scorer, const Beam *beam, const Piece *pieces, const float *scores,
-                    Index keep, Beam *next) {
-    float blank = 0, chances[MAX_KEPT];
-    Piece words[MAX_KEPT];
-    Index count = 0;
+static void read_position(const Scorer *scorer, const Piece *pieces, const float *scores, Index keep,
+                          Position *out) {
+    out->blank = 0;
+    out->count = 0;
     for (Index rank = 0; rank < keep && scores[rank] > -INFINITY; rank++) {
-        words[count] = pieces[rank];
-        chances[count] = expf(scores[rank]);
+        out->words[out->count] = pieces[rank];
+        out->chances[out->count] = expf(scores[rank]);
         if (scorer->marks[pieces[rank]])
-            blank += chances[count];
+            out->blank += out->chances[out->count];
         else
-            count++;
+            out->count++;
     }
+}
+
+// Where only a blank is on offer, the hypotheses keep their order and their shares.
+static void pass_blank(Beam *beam) {
+    for (Hypothesis *one = beam->best; one < beam->best + beam->count; one++) {
+        one->ends_blank = mass(one);
+        one->ends_piece = 0;
+    }
+}
+
+static void advance(const Scorer *scorer, const Beam *beam, const Position *position, Beam *next) {
+    const float blank = position->blank, *chances = position->chances;
+    const Piece *words = position->words;
+    Index count = position->count;
     uint32_t merged[MAX_BEAM];  // the extensions of each hypothesis that are in the beam already
     memset(merged, 0, (size_t)beam->count * sizeof *merged);
     next->count = 0;
@@ -80,6 +100,8 @@ static void advance(const Scorer *scorer, const Beam *beam, const Piece *pieces,
         Piece piece = words[word];
         float bonus = scorer->bonuses[piece], at_most = expf(bonus);
         float cost = ends_word(scorer, piece) ? scorer->word_cost : 0;
+        for (const Hypothesis *one = beam->best; one < beam->best + beam->count; one++)
+            if (mass(one) * chances[word] * at_most > bar(next)) expect(scorer, &one->context, piece);
         for (Index at = 0; at < beam->count; at++) {
             const Hypothesis *parent = beam->best + at;
             float chance = mass_before(parent, piece) * chances[word];
@@ -95,7 +117,9 @@ static void advance(const Scorer *scorer, const Beam *beam, const Piece *pieces,
             longer.ends_piece = chance * longer.factor;
             longer.length++;
             longer.last = piece;
+            longer.word = spelt(scorer, parent->word, piece);
             longer.is_new = 1;
+            __builtin_prefetch(cell_of(scorer, longer.word));
             admit(next, &longer);
         }
     }
@@ -110,7 +134,6 @@ static float settle(const Scorer *scorer, Beam *beam, Node *nodes, int32_t *used
         if (!one->is_new) continue;
         nodes[*used] = (Node){one->node, one->last};
         one->node = (*used)++;
-        one->word = spelt(scorer, one->word, one->last);
         one->owes = (uint8_t)is_unknown(scorer, one->word);
         one->is_new = 0;
     }
@@ -137,21 +160,30 @@ Index search(const Workspace *workspace, const Scorer *scorer, const Piece *piec
     if (is_short(space)) return space.used;
     Index written = 0;
     for (Index sequence = 0; sequence < count; sequence++) {
-        Beam beams[2];
-        beams[0].width = beams[1].width = width;
-        beams[0].least_share = beams[1].least_share = expf(-scorer->nats);
-        beams[0].count = 1;
-        beams[0].best[0] = (Hypothesis){.name = MIXER, .ends_blank = 1};
-        follow(scorer, &beams[0].best[0].context, (Piece)scorer->end);
-        Index row = 0;
+        Beam beams[2], *beam = beams, *next = beams + 1;
+        beam->width = next->width = width;
+        beam->least_share = next->least_share = expf(-scorer->nats);
+        beam->count = 1;
+        beam->best[0] = (Hypothesis){.name = MIXER, .ends_blank = 1};
+        follow(scorer, &beam->best[0].context, (Piece)scorer->end);
         int32_t used = 0;
         float scale = 0;
-        for (; row < lengths[sequence]; row++, pieces += keep, scores += keep) {
-            advance(scorer, beams + row % 2, pieces, scores, keep, beams + (row + 1) % 2);
-            scale += settle(scorer, beams + (row + 1) % 2, nodes, &used);
+        for (Index row = 0; row < lengths[sequence]; row++, pieces += keep, scores += keep) {
+            Position position;
+            read_position(scorer, pieces, scores, keep, &position);
+            if (!position.count && position.blank > 0) {
+                pass_blank(beam);
+                scale += logf(position.blank);
+                continue;
+            }
+            advance(scorer, beam, &position, next);
+            scale += settle(scorer, next, nodes, &used);
+            Beam *spare = beam;
+            beam = next;
+            next = spare;
         }
-        Beam *ended = beams + (row + 1) % 2;
-        finish(scorer, beams + row % 2, ended);
+        Beam *ended = next;
+        finish(scorer, beam, ended);
         for (Index rank = 0; rank < width; rank++, found++) {
             *found = (Found){-1, 0, 0};
             if (rank >= ended->count) continue;

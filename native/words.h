@@ -10,9 +10,13 @@ INLINE uint32_t spelt(const Scorer *scorer, uint32_t word, Piece piece) {
 
 INLINE int ends_word(const Scorer *scorer, Piece piece) { return !scorer->spellings[piece].factor; }
 
+INLINE const uint32_t *cell_of(const Scorer *scorer, uint32_t word) {
+    return scorer->words + (mixed(word) >> 32 & (uint64_t)(scorer->cells - 1));
+}
+
 INLINE int is_unknown(const Scorer *scorer, uint32_t word) {
     uint64_t hash = mixed(word);
     uint32_t bits =
         1u << (hash >> 12 & 31) | 1u << (hash >> 17 & 31) | 1u << (hash >> 22 & 31) | 1u << (hash >> 27 & 31);
-    return word && ~scorer->words[hash >> 32 & (uint64_t)(scorer->cells - 1)] & bits;
+    return word && ~*cell_of(scorer, word) & bits;
 }
