@@ -15,7 +15,7 @@ import transformers
 import latentmt
 from latentmt import LatentMTError, Translator
 from latentmt.engines.ctranslate.pretrained_conversion import convert_pretrained
-from latentmt.engines.ctranslate.pretrained_model import PretrainedModel
+from latentmt.engines.ctranslate.pretrained_model import PretrainedModel, _Tokenizer
 from latentmt.model.prompts import Abilities, Prompt
 from latentmt.training.torch_pretrained import OriginalModel
 from tests import toy
@@ -303,6 +303,59 @@ def test_a_marian_model_of_a_group_takes_only_its_members(group):
     assert abilities.prompt("ro", "en") == Prompt()
     with pytest.raises(LatentMTError, match="does not translate from ja"):
         abilities.prompt("ja", "en")
+
+
+@pytest.mark.parametrize(
+    ("declared", "taken", "refused"),
+    [
+        ("jap", "ja", "fr"),
+        ("cat_oci_spa", "ca oc es", "ja"),
+        ("fr+es", "fr es", "pt"),
+        ("sh", "hr sr bs", "ru"),
+        ("ceb", "ceb", "fr"),
+        ("pt_br", "pt", "br"),
+        ("mul", "fr ja", ""),
+    ],
+)
+def test_marian_takes_the_languages_that_its_name_means(declared, taken, refused):
+    into, out_of = (Abilities("m", "marian", [[*pair, ""]]) for pair in (("en", declared), (declared, "en")))
+    for language in taken.split():
+        assert into.prompt("en", language) == out_of.prompt(language, "en") == Prompt()
+    for language in refused.split():
+        for abilities, pair in [(into, ("en", language)), (out_of, (language, "en"))]:
+            with pytest.raises(LatentMTError, match="does not translate"):
+                abilities.prompt(*pair)
+
+
+def test_a_script_that_a_model_does_not_write_is_refused():
+    with pytest.raises(LatentMTError, match="does not write the script of sr-Latn"):
+        Abilities("m", "nllb", tags=["eng_Latn", "srp_Cyrl"]).prompt("en", "sr-Latn")
+    both = Abilities("m", "marian", [["en", "zls", ""]], ["srp_Cyrl", "srp_Latn"])
+    assert [both.prompt("en", code).prefix for code in ("sr", "sr-Latn")] == [
+        ">>srp_Cyrl<< ",
+        ">>srp_Latn<< ",
+    ]
+
+
+def test_madlad_gets_its_tag():
+    abilities = Abilities.of("m", {"model_type": "t5"}, {}, numbered(["<2de>", "<2zh>", "<2zh_Hant>", "a"]))
+    assert [abilities.prompt("fr", code).prefix for code in ("de", "zh", "zh-TW")] == [
+        "<2de> ",
+        "<2zh> ",
+        "<2zh_Hant> ",
+    ]
+    with pytest.raises(LatentMTError, match="does not translate into ja"):
+        abilities.prompt("fr", "ja")
+
+
+def test_a_saved_max_length_cuts_nothing_and_bytes_become_letters(tmp_path):
+    pieces = [(piece, -1.0) for piece in ["<pad>", "</s>", "<unk>", "<0xC3>", "<0x84>", *LETTERS]]
+    saved = transformers.T5Tokenizer(vocab=pieces, extra_ids=0).backend_tokenizer
+    saved.enable_truncation(3)
+    saved.save(str(tmp_path / "tokenizer.json"))
+    tokenizer = _Tokenizer(tmp_path)
+    assert tokenizer.cut("", "a long cat") == spelled("a long cat")
+    assert tokenizer.joined(["▁", "<0xC3>", "<0x84>", "r", "<pad>"]) == "Är"
 
 
 def test_only_nllb_gets_plain_punctuation():

@@ -40,7 +40,7 @@ def open_foreign(
     location = Path(name).absolute() if Path(name).is_dir() else name
     if engine not in (None, "native", "ctranslate2"):
         raise LatentMTError(f"{name} runs on native or ctranslate2, not {engine}. Leave out the engine.")
-    if is_firefox(name) or engine == "native":
+    if is_firefox(name) or engine == "native" or (engine is None and device == "cpu"):
         try:
             return open_imported(
                 ModelFolder(imported(name, source, target)), location, engine, threads, device

@@ -1,13 +1,16 @@
+import shutil
+
 import numpy as np
 import pytest
 import transformers
 
 from latentmt.model.folder import ModelFolder
 from latentmt.model.importers.firefox import import_firefox
+from latentmt.model.importers.firefox_files import read_model
 from latentmt.model.importers.marian import import_marian
 from latentmt.model.importers.original import Original
 from latentmt.model.importers.t5 import import_t5
-from tests.model.importers.firefox_models import random_firefox
+from tests.model.importers.firefox_models import SETTINGS, model_bytes, random_firefox, random_tensors
 from tests.model.importers.hub_models import random_opus, random_t5
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended. pip install sacremoses")
@@ -66,3 +69,43 @@ def test_firefoxs_matrices_are_turned_and_fused(tmp_path, two):
     assert model.shortlist.common.tolist() == [*range(20)]
     target = model.vocabularies.target
     assert target.decode(target.encode("Ärger")) == ("Ärger" if two else "\ufffdrger")
+
+
+def test_a_t5_in_shards_of_bfloat16_with_only_a_tokenizer_json_is_imported(tmp_path):
+    original = random_t5(tmp_path / "whole").bfloat16()
+    original.save_pretrained(tmp_path / "t5", max_shard_size="30KB")
+    tokenizer = transformers.T5Tokenizer.from_pretrained(tmp_path / "whole", extra_ids=4)
+    expected = tokenizer(f"translate English to German: {SENTENCE}").input_ids
+    tokenizer("a", max_length=4, truncation=True)  # which it saves
+    tokenizer.save_pretrained(tmp_path / "t5")
+    (tmp_path / "t5/spiece.model").unlink(missing_ok=True)
+    import_t5(Original(str(tmp_path / "t5")), tmp_path / "out", "en", "de")
+    assert ModelFolder(tmp_path / "out").vocabularies.encoder_input(SENTENCE) == expected
+    table = original.shared.weight.detach().float()
+    assert_close(weights_of(tmp_path / "out")["embedding.table"] * 32**0.5, table)
+
+
+def test_a_row_within_our_range_is_not_rounded_again(tmp_path):
+    random_firefox(tmp_path / "files")
+    import_firefox(tmp_path / "files", tmp_path / "out", "en", "de")
+    given = read_model(next(tmp_path.glob("files/model*")))[1]["Wemb"].values
+    ours = ModelFolder(tmp_path / "out").int8_weights("teacher").int8("embedding.table", *given.shape)[0]
+    fits = np.abs(given).max(axis=1) <= 64
+    assert fits.any() and not fits.all()
+    assert (ours[fits] == given[fits]).all()
+
+
+def test_firefoxs_real_vocabulary_and_shortlist_are_read(shared, tmp_path):
+    files = shutil.copytree(shared / "data/firefox-ende", tmp_path / "files", copy_function=shutil.copyfile)
+    files.chmod(0o755)
+    settings = SETTINGS | {"enc-depth": 1, "dec-depth": 1, "transformer-heads": 2}
+    weights = model_bytes(
+        random_tensors({"Wemb": 32_000}), "".join(f"{k}: {v}\n" for k, v in settings.items())
+    )
+    (files / "model.ende.bin").write_bytes(weights)
+    import_firefox(files, tmp_path / "out", "en", "de")
+    model = ModelFolder(tmp_path / "out")
+    vocabulary = model.vocabularies.source
+    (house,) = vocabulary.encode("house")
+    assert {"▁house", "▁Haus"} <= {vocabulary.pieces[piece] for piece in model.shortlist.per_piece[house]}
+    assert vocabulary.decode(vocabulary.encode("Äpfel, „groß“!")) == "Äpfel, „groß“!"

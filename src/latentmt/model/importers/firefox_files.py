@@ -20,7 +20,7 @@ _SHORTLIST_MAGIC = 0xF11A48D5013417F5
 _MOST_PER_PIECE = 1000
 
 
-def unpacked(path: Path, most_bytes: int = MOST_BYTES) -> bytes:
+def unpacked(path: Path, most_bytes: int) -> bytes:
     """A file's content, whether it is gzipped or not."""
     with parsing(path), path.open("rb") as stream:
         is_gzipped = stream.peek(2).startswith(b"\x1f\x8b")
@@ -32,7 +32,7 @@ def unpacked(path: Path, most_bytes: int = MOST_BYTES) -> bytes:
 
 def read_model(path: Path) -> tuple[dict[str, str], dict[str, Part]]:
     """Marian's settings, and its tensors: matrices as [outputs, inputs], and tables as [pieces, width]."""
-    data = memoryview(unpacked(path))
+    data = memoryview(unpacked(path, MOST_BYTES))
     with parsing(path):
         version, count = struct.unpack_from("<2Q", data)
         if version != 1 or count > _MOST_ITEMS:
@@ -80,7 +80,7 @@ def _tensor(content: memoryview, kind: int, shape: tuple[int, ...], is_table: bo
 
 def read_shortlist(path: Path, source_pieces: int, target_pieces: int, is_joint: bool) -> Shortlist:
     """With a `joint` vocabulary a source's own pieces are allowed too, so that names can be copied."""
-    data = unpacked(path)
+    data = unpacked(path, MOST_BYTES)
     with parsing(path):
         magic, _, common, _, offset_count, piece_count = struct.unpack_from("<6Q", data)
         offsets = np.frombuffer(data, "<i8", offset_count, 48)

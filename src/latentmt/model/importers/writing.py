@@ -86,9 +86,11 @@ def write_model(
         write_json(aside / PROVENANCE, provenance)
         write_description(aside, description)
         try:
-            ModelFolder(aside).vocabularies  # noqa: B018 (reading them checks them)
+            prompt = ModelFolder(aside).vocabularies.before
         except LatentMTError:
             raise unreadable(origin, "Its vocabulary is damaged, or belongs to another model") from None
+        if len(prompt) > MAX_PIECES // 2:
+            raise unreadable(origin, "Its prompt leaves no room for a sentence")
 
 
 def _check_replaceable(out: Path) -> None:
