@@ -188,22 +188,28 @@ def test_a_killed_download_leaves_nothing(mirror, store, tmp_path):
 
 
 @pytest.mark.parametrize("by_keyword", [True, False])
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"target_language": "fr"},
-        {"model": "nobody/no-model"},
-        {"fallback": "nobody/no-model"},
-        {"memory": "hf:nobody/no-data"},
-    ],
-    ids=str,
-)
-def test_offline_nothing_is_fetched(mirror, monkeypatch, by_keyword, options):
+def test_offline_the_registry_is_not_asked(mirror, monkeypatch, by_keyword):
     mirror.add("en-fr")
-    monkeypatch.setenv("HF_ENDPOINT", mirror.url)
     monkeypatch.setenv("LATENTMT_OFFLINE", "0" if by_keyword else "1")
+    with pytest.raises(LatentMTError, match="With a network, run: latentmt models install en-fr"):
+        Translator(target_language="fr", offline=by_keyword)
+    with pytest.raises(LatentMTError, match="forbids downloads"):
+        _run("models", "list", "--all", *["--offline"] * by_keyword)
+    assert not mirror.requested
+
+
+def test_offline_the_hub_is_not_asked(mirror, tmp_path):
+    """In a process of its own, because the hub's client reads its address as it is imported."""
+    script = """
+import pytest
+from latentmt import LatentMTError, Translator
+converted = {"model": "a/b", "engine": "ctranslate2"}
+for options in [{"model": "a/b"}, converted, {"fallback": "a/b"}, {"memory": "hf:a/b"}]:
     with pytest.raises(LatentMTError, match="LATENTMT_OFFLINE forbids downloads"):
-        Translator(offline=by_keyword, **options)
+        Translator(offline=True, **options)
+"""
+    hub = {"HF_ENDPOINT": mirror.url, "HF_HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", script], env=os.environ | hub, check=True)
     assert not mirror.requested
 
 

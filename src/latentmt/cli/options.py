@@ -15,9 +15,13 @@ def add_model(parser: Parser) -> None:
     )
 
 
-def add_threads(parser: Parser) -> None:
+def add_threads(parser: Parser, default: int | None = 1) -> None:
     parser.add_argument(
-        "--threads", type=int, default=1, metavar="N", help="Threads that translate. Default: 1."
+        "--threads",
+        type=int,
+        default=default,
+        metavar="N",
+        help=f"Cores that translate. Default: {default or 'all, for a file or standard input'}.",
     )
 
 

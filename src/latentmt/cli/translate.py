@@ -7,11 +7,12 @@ from typing import Any, get_args
 from latentmt.api import translate_file
 from latentmt.cli.options import add_device, add_encoding, add_sources_of_translations, add_threads
 from latentmt.cli.parser import Parser
+from latentmt.cores import usable_cores
 from latentmt.decoding.refinement import Refinement
 from latentmt.documents.format_table import FORMATS
 from latentmt.documents.language_runs import for_language
 from latentmt.errors import LatentMTError
-from latentmt.translator import Translator
+from latentmt.translator import MAX_THREADS, Translator
 from latentmt.translator.student_backend import EngineName
 
 _OF_THE_TRANSLATOR = ("threads", "device", "engine", "source_language", "cache", "offline")
@@ -79,7 +80,7 @@ def add_arguments(parser: Parser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="Of the samples. Default: 0.")
     add("--rescore", action="store_true", help="Let the teacher rank the candidates.")
     add_sources_of_translations(parser)
-    add_threads(parser)
+    add_threads(parser, default=None)
     add_device(parser)
     add(
         "--engine",
@@ -100,10 +101,14 @@ def run(
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # PyTorch, too, gives a thread whole sentences
     languages = options.pop("target_language")
     settings = {name: options.pop(name) for name in _OF_THE_TRANSLATOR}
+    if settings["threads"] is None:
+        settings["threads"] = 1 if text or settings["device"] != "cpu" else min(usable_cores(), MAX_THREADS)
     translators = [
         Translator(for_language(model, language or "{lang}"), target_language=language, **settings)
         for language in dict.fromkeys(filter(None, map(str.strip, (languages or "").split(",")))) or [None]
     ]
+    for translator in translators:
+        translator.processes = settings["threads"]
     source = sources or (_typed(text) if text else _standard_input())
     if problems := translate_file(translators, source, target or sys.stdout.buffer, **options):
         print("\n".join(problems).encode(errors="backslashreplace").decode(), flush=True)

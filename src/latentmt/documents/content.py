@@ -14,6 +14,7 @@ from latentmt.text.passage import Passage
 from latentmt.translator import Translator
 from latentmt.translator.results import Restored, Tally, Translation
 from latentmt.translator.routing import Verdict, weakest
+from latentmt.translator.spreading import Spread
 
 if TYPE_CHECKING:
     from latentmt.documents.render_context import RenderContext
@@ -32,6 +33,9 @@ class ContentTranslator:
     verdict: Verdict | None = None  # on the weakest passage
     tally: Tally = field(default_factory=Tally)
     review: list[ReviewRow] | None = None  # gathered only if it is wanted
+
+    def __post_init__(self) -> None:
+        self.spread = Spread(self.translator)
 
     def run(
         self,
@@ -77,7 +81,7 @@ class ContentTranslator:
     def _lines(self, lines: list[str], name: str, rows_before: int) -> list[str]:
         results: list[Restored] | list[Translation]
         if self.as_json:
-            self._count(results := self.translator.translate_detailed(lines))
+            self._count(results := self.spread.translate_detailed(lines))
             self.tally.untranslated += sum(one.untranslated for one in results)
             texts, written = [one.translation for one in results], [*map(_json, results)]
         else:
@@ -95,7 +99,7 @@ class ContentTranslator:
         return written
 
     def passages(self, passages: list[Passage]) -> list[Restored]:
-        self._count(results := self.translator.translate_passages(passages))
+        self._count(results := self.spread.translate_passages(passages))
         judged = [(one.confidence, one.origin) for one in results if one.confidence is not None]
         self.verdict = weakest([*judged, *filter(None, [self.verdict])]) if judged else self.verdict
         return results

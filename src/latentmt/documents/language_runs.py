@@ -61,6 +61,8 @@ class LanguageRuns:
                 run.run(self.sources, target)
             except LatentMTError as error:
                 faults.append(error)
+            finally:
+                run.content.spread.close()
         for path, rows in self._reviews.items():
             if rows or not faults:
                 write_review(path, rows)

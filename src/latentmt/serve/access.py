@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -50,9 +51,11 @@ def restricted(app: ASGIApp, access: Access) -> ASGIApp:
     if access.origins:
         app = CORSMiddleware(app, access.origins, allow_methods=["GET", "POST"], allow_headers=["*"])
 
+    refusal_of = lru_cache(16)(access.refusal)  # clients send the same few headers again and again
+
     async def checked(scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(raw=scope.get("headers", []))
-        refusal = access.refusal(headers.get("host"), headers.get("origin"))
+        refusal = refusal_of(headers.get("host"), headers.get("origin"))
         await (JSONResponse({"error": refusal}, 403) if refusal else app)(scope, receive, send)
 
     return checked

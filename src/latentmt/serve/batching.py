@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
-THREADS = 2  # the engine releases the interpreter's lock, so these overlap with each other and with HTTP
+THREADS = 2  # each waits for a worker or for the engine, so they overlap with each other and with HTTP
 MAX_BATCH = 8  # larger ones are no faster, and would leave a thread idle
 
 

@@ -8,12 +8,15 @@ import sys
 
 import uvicorn
 
+from latentmt.cores import usable_cores
 from latentmt.errors import LatentMTError
 from latentmt.serve.access import Access, is_loopback
 from latentmt.serve.app import create_app
+from latentmt.serve.batching import THREADS
 from latentmt.serve.connections import MAX_CONNECTIONS, Connection
 from latentmt.serve.offer import Offer
 from latentmt.serve.service import Service
+from latentmt.workers import can_fork
 
 _WARM_UP = "Hello. We have <b>3 dogs</b> in Sacramento."  # also loads all that text handling needs
 
@@ -31,6 +34,8 @@ def run_server(
     for translator in offer.named.values():  # loads every network, so that a damaged model is found now
         translator.translate(_WARM_UP)
         translator.alternatives(_WARM_UP, 1)
+    if can_fork() and usable_cores() > 1:
+        service.fork_workers(THREADS)
     with _listening(host, port) as listener:
         address, port = listener.getsockname()[:2]
         config = uvicorn.Config(

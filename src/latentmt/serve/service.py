@@ -32,8 +32,10 @@ from latentmt.text.languages import same_language
 from latentmt.translator import Translator
 from latentmt.translator.results import Tally, Translation
 from latentmt.translator.routing import weakest
+from latentmt.workers import Workers
 
 T = TypeVar("T")
+_Job = tuple[Pair | None, str]  # no pair, where the text is in the wanted language already
 MAX_CHARACTERS = 200_000
 MAX_CHARACTERS_WITH_ALTERNATIVES = 5_000
 _CHARACTERS_PER_TEXT = 10  # what even the shortest text costs
@@ -53,7 +55,12 @@ class Service:
     def __init__(self, offer: Offer) -> None:
         self._offer = offer
         self._detector = Detector(sorted(source for source, targets in offer.targets.items() if targets))
+        self._workers: Workers[list[_Job], list[_Result]] | None = None
         self.pair = lru_cache(1024)(offer.pair)
+
+    def fork_workers(self, count: int) -> None:
+        """For the named pairs' short requests, which in a thread would vie with HTTP for the interpreter."""
+        self._workers = Workers(partial(self._by_pair, _plain), count)
 
     def languages(self) -> list[Language]:
         return [
@@ -96,7 +103,10 @@ class Service:
             for request in requests
             for text in request.texts
         ]
-        results = iter(self._by_pair(_plain, jobs))
+        if self._workers and all(pair in self._offer.named for pair, _ in jobs):
+            results = iter(self._workers.run(jobs))
+        else:
+            results = iter(self._by_pair(_plain, jobs))
         return [_answer(request, [next(results) for _ in request.texts]) for request in requests]
 
     def translate(self, request: TranslateRequest) -> Translated:
@@ -138,9 +148,7 @@ class Service:
             content = output.getvalue()
         return Download(f"{path.stem}.{published(request.target)}{path.suffix}", content), tally
 
-    def _by_pair(
-        self, work: Callable[[Translator | None, list[str]], list[T]], jobs: list[tuple[Pair | None, str]]
-    ) -> list[T]:
+    def _by_pair(self, work: Callable[[Translator | None, list[str]], list[T]], jobs: list[_Job]) -> list[T]:
         """Each pair gets all its texts together, which is faster, and needs its models only meanwhile."""
         texts: dict[Pair | None, list[str]] = defaultdict(list)
         for pair, text in jobs:

@@ -50,6 +50,9 @@ class Translator:
     used after a fork, and pickled for another process.
     """
 
+    # How many may share a file. Only the command raises it, since a program may not bear being forked.
+    processes = 1
+
     def __init__(
         self,
         model: Location | Model | None = None,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from latentmt.cancellation import checkpoint
+from latentmt.cores import is_worker
 from latentmt.engines.protocol import Found
 from latentmt.text.subwords import ModelText
 from latentmt.translator.cache import Cache
@@ -44,7 +45,7 @@ class Backend:
         return self.translate(batch)
 
     def _each(self, batches: list[list[ModelText]]) -> list[Found]:
-        if min(self.threads, len(batches)) == 1:
+        if min(self.threads, len(batches)) == 1 or is_worker.get():
             return list(map(self._batch, batches))
         from concurrent.futures import ThreadPoolExecutor
 

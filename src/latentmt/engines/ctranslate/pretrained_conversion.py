@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 from latentmt.engines.ctranslate.pretrained_model import DESCRIPTION, TOKENIZER
 from latentmt.errors import LatentMTError, require_extra
 from latentmt.files import write_json, written_aside
-from latentmt.model.importers.original import not_loaded
+from latentmt.model.importers.original import loadable, not_loaded
 from latentmt.model.prompts import Abilities, Prompt, family_of
-from latentmt.offline import is_offline
 
 _T5_MAX_TOKENS = 512  # T5 has no table of positions to set a limit; this is the length it was trained on.
 
@@ -45,10 +44,11 @@ def examined(name: str, source_language: str | None, target_language: str | None
     os.environ.setdefault(
         "DISABLE_SAFETENSORS_CONVERSION", "1"
     )  # or loading asks the hub to convert old weights
+    place = loadable(name)
     from transformers import AutoConfig, PreTrainedConfig
 
     with _loading(name):
-        family_of(name, PreTrainedConfig.get_config_dict(name, local_files_only=is_offline())[0])
+        family_of(name, PreTrainedConfig.get_config_dict(place)[0])
         config = loaded(AutoConfig, name)
         tokenizer = _load_tokenizer(name)
         if getattr(tokenizer, "separate_vocabs", False):
@@ -63,9 +63,7 @@ def examined(name: str, source_language: str | None, target_language: str | None
 def loaded(model_class: Any, name: str, **options: Any) -> Any:
     """With trust_remote_code unset, transformers would offer to run the model's own code."""
     with _loading(name):
-        return model_class.from_pretrained(
-            name, trust_remote_code=False, local_files_only=is_offline(), **options
-        )
+        return model_class.from_pretrained(loadable(name), trust_remote_code=False, **options)
 
 
 @contextmanager
@@ -104,4 +102,4 @@ def _converter(name: str, tokenizer: Any) -> Any:
         def load_tokenizer(self, *_: Any, **__: Any) -> Any:
             return tokenizer
 
-    return Converter(name)
+    return Converter(loadable(name))

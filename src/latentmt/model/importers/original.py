@@ -125,6 +125,15 @@ def _on_hub(repository: str) -> _Locator:
     return fetched
 
 
+def loadable(name: str) -> str:
+    """Offline, a hub id's folder in the client's cache: with `local_files_only` it still calls the hub."""
+    if not is_offline() or Path(name).is_dir():
+        return name
+    if (config := _on_hub(name)("config.json")) is None:
+        raise _forbidden(name)
+    return str(config.parent)
+
+
 def _forbidden(repository: str) -> LatentMTError:
     return LatentMTError(
         f"{repository} is not on this machine, and --offline or LATENTMT_OFFLINE forbids downloads. "
