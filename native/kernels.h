@@ -169,9 +169,11 @@ void choose(const Output *output, const Offer *offer, const float *states, Index
             Index first, OutputScratch scratch);
 
 // preview.c
-enum { MOST_FINALISTS = 256 };
+enum { MOST_FINALISTS = 512 };
 
 float exact_logit(const Output *output, const float *state, Index piece);
+// It fills `logits` up to a multiple of GROUP.
+void score_exactly(const Output *output, const float *state, const Piece *pieces, Index count, float *logits);
 // Lists the pieces with the best estimates, and the blank. Their estimates become minus infinity.
 Index take_finalists(const Output *output, float *estimates, Piece *finalists);
 // The sum of exp(estimate - top), roughly. No piece counts for more than 1.

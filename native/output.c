@@ -115,9 +115,9 @@ static void choose_offered(const Output *output, const Offer *offer, const float
 static void choose_finalist(const Output *output, const float *state, float *estimates, float offset,
                             const Choices *choices, Index row) {
     Piece finalists[MOST_FINALISTS];
-    float logits[MOST_FINALISTS] = {0};
+    float logits[MOST_FINALISTS];
     Index count = take_finalists(output, estimates, finalists);
-    for (Index at = 0; at < count; at++) logits[at] = exact_logit(output, state, finalists[at]);
+    score_exactly(output, state, finalists, count, logits);
     float top = largest_of(logits, count), sum = exponentiate(logits, count, top, 1, NULL);
     float normaliser = top + logf(sum + estimated_mass(output, estimates, top - offset));
     if (choices->given)

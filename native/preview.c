@@ -1,8 +1,8 @@
 // From an estimate of every piece's logit to the few pieces that are worth scoring exactly.
-#include "kernels.h"
+#include "softmax.h"
 
-enum { BINS = 256, FINALISTS = 64, HALVINGS = 12 };
-static const float DEEPEST = 32;  // nats below the best estimate
+enum { BINS = 1024, FINALISTS = 224, HALVINGS = 8, AHEAD = 4 };
+static const float DEEPEST = 16;  // nats below the best estimate: no preview errs so far
 
 float exact_logit(const Output *output, const float *state, Index piece) {
     const Matrix *table = &output->table;
@@ -25,6 +25,17 @@ float exact_logit(const Output *output, const float *state, Index piece) {
     return (total(even) + total(odd)) * (is_blank ? 1 : table->scales[piece]) + table->biases[piece];
 }
 
+void score_exactly(const Output *output, const float *state, const Piece *pieces, Index count,
+                   float *logits) {
+    Index depth = output->table.depth;
+    for (Index at = -AHEAD; at < count; at++) {
+        for (Index k = 0; at + AHEAD < count && k < depth; k += LINE)
+            __builtin_prefetch(output->table.values + pieces[at + AHEAD] * depth + k);
+        if (at >= 0) logits[at] = exact_logit(output, state, pieces[at]);
+    }
+    for (Index at = count; at % GROUP; at++) logits[at] = -INFINITY;
+}
+
 static Index count_from(const float *bins, float bar) {
     Ints counts = {0};
     for (Index at = 0; at < BINS; at += LANES) counts -= load(bins + at) >= bar;
@@ -33,39 +44,47 @@ static Index count_from(const float *bins, float bar) {
     return count;
 }
 
+// Those that reach the bar, or -1 if they are more than `room`.
+static Index list_from(const float *estimates, Index columns, float bar, Piece *pieces, Index room) {
+    Index count = 0;
+    for (Index first = 0; first < columns; first += GROUP) {
+        Floats tops = load(estimates + first);
+        UNROLLED for (int part = 1; part < PARTS; part++) tops =
+            larger(tops, load(estimates + first + part * LANES));
+        if (!(largest(tops) >= bar)) continue;
+        if (count + GROUP > room) return -1;
+        UNROLLED for (int at = 0; at < GROUP; at++) {
+            pieces[count] = (Piece)(first + at);
+            count += estimates[first + at] >= bar;
+        }
+    }
+    return count;
+}
+
 // Sorting would cost more than the preview. So the pieces are dealt into bins, and the bar is set where the
-// best pieces of about FINALISTS bins reach it. Only those bins need a second look.
+// best pieces of about FINALISTS bins reach it.
 Index take_finalists(const Output *output, float *estimates, Piece *finalists) {
-    Index columns = output->preview.columns, count = 0;
+    Index columns = output->preview.columns, count = -1;
     for (Index at = output->table.rows; at < columns; at++) estimates[at] = -INFINITY;
-    if (output->blank_vector) estimates[finalists[count++] = (Piece)output->blank] = -INFINITY;
+    if (output->blank_vector) estimates[output->blank] = -INFINITY;
     float bins[BINS];
     for (Index at = 0; at < BINS; at++) bins[at] = -INFINITY;
     for (Index first = 0; first < columns; first += BINS)
         for (Index at = 0, end = least(BINS, columns - first); at < end; at += LANES)
             store(bins + at, larger(load(estimates + first + at), load(bins + at)));
-    Floats tops = all(-INFINITY);
-    for (Index at = 0; at < BINS; at += LANES) tops = larger(tops, load(bins + at));
-    float top = largest(tops), bar = top - DEEPEST, step = DEEPEST / 2;
+    float top = largest_of(bins, BINS), bar = top - DEEPEST, step = DEEPEST / 2;
     for (int halving = 0; halving < HALVINGS; halving++, step /= 2)
         if (count_from(bins, bar + step) >= FINALISTS) bar += step;
-    // Each bin may always add its best, so a crowd in the first bins cannot push out the best of all.
-    Index spare = MOST_FINALISTS - count - count_from(bins, bar);
-    for (Index bin = 0; bin < BINS; bin++) {
-        if (!(bins[bin] >= bar)) continue;
-        int has_best = 0;
-        for (Index piece = bin; piece < output->table.rows && count < MOST_FINALISTS; piece += BINS) {
-            if (!(estimates[piece] >= bar)) continue;
-            if (!has_best && estimates[piece] == bins[bin])
-                has_best = 1;
-            else if (spare-- <= 0)
-                continue;
-            estimates[finalists[count++] = (Piece)piece] = -INFINITY;
-            for (Index k = 0; k < output->table.depth; k += LINE)
-                __builtin_prefetch(output->table.values + piece * output->table.depth + k);
-        }
+    for (int tries = 0; isfinite(top) && count < 0 && tries < 4 * HALVINGS; tries++, bar += (top - bar) / 2)
+        count = list_from(estimates, columns, bar, finalists, MOST_FINALISTS - 1);
+    if (count <= 0) {  // hundreds of pieces are tied, or no estimate is a number
+        finalists[0] = 0;
+        for (Index at = output->table.rows; at--;)
+            if (estimates[at] == top) finalists[0] = (Piece)at;
+        count = 1;
     }
-    if (!count) finalists[count++] = 0;  // no estimate was a number
+    if (output->blank_vector) finalists[count++] = (Piece)output->blank;
+    for (Index at = 0; at < count; at++) estimates[finalists[at]] = -INFINITY;
     return count;
 }
 

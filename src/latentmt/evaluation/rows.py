@@ -7,6 +7,7 @@ from statistics import fmean
 
 import torch
 
+from latentmt.decoding.previewing import add_previews
 from latentmt.errors import LatentMTError
 from latentmt.evaluation.curves import inference_curves
 from latentmt.evaluation.hypotheses import hypothesis_names, read_hypotheses, save_translations
@@ -86,9 +87,9 @@ def _opened(
         check_languages(location or "The packaged model", model.description.languages, languages)
         return model, None
     try:
-        return ModelFolder(imported(str(location), *languages)), None if is_firefox(location) else str(
+        return ModelFolder(imported(str(location), *languages, add_previews)), None if is_firefox(
             location
-        )
+        ) else str(location)
     except BeyondKernels as cause:
         raise LatentMTError(
             f"{location} cannot be imported: {cause}. Translate with it, and score that with --hypotheses."

@@ -34,6 +34,7 @@ def open_foreign(
     name: str, source: str | None, target: str | None, engine: EngineName | None, threads: int, device: str
 ) -> "Pretrained":
     """A hub id, or a folder of other people's files: on our kernels where they can, else on CTranslate2."""
+    from latentmt.decoding.previewing import add_previews
     from latentmt.model.importers.cache import imported
     from latentmt.model.importers.faults import BeyondKernels
 
@@ -43,7 +44,7 @@ def open_foreign(
     if is_firefox(name) or engine == "native" or (engine is None and device == "cpu"):
         try:
             return open_imported(
-                ModelFolder(imported(name, source, target)), location, engine, threads, device
+                ModelFolder(imported(name, source, target, add_previews)), location, engine, threads, device
             )
         except BeyondKernels as cause:
             refusal = f"{name} cannot run on the native engine: {cause}."

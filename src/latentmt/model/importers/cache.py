@@ -40,8 +40,13 @@ def cache_folder(name: str, kind: str = "") -> Path:
     return user_cache_path("latentmt") / kind / _file_name(original.name, identity, 16)
 
 
-def imported(name: str, source: str | None, target: str | None) -> Path:
-    """The model folder of a hub id, a folder of transformers' or one of Firefox's files, for a pair."""
+def imported(
+    name: str, source: str | None, target: str | None, finish: Callable[[Path], None] | None = None
+) -> Path:
+    """The model folder of a hub id, a folder of transformers' or one of Firefox's files, for a pair.
+
+    `finish` adds to a new folder what takes an engine to make, before any other process can see it.
+    """
     home = cache_folder(name, f"imported-{FORMAT}")
     if (home / _REFUSAL).is_file():
         raise BeyondKernels(read_text(home / _REFUSAL))
@@ -60,9 +65,9 @@ def imported(name: str, source: str | None, target: str | None) -> Path:
         assert source and target
         if ((folder := _pair_folder(home, source, target)) / DESCRIPTION).is_file():
             return folder
-        return _added(home, partial(_link, model, source, target, prompt))
+        return _added(home, partial(_link, model, source, target, prompt), finish)
     try:
-        folder = _added(home, write)
+        folder = _added(home, write, finish)
     except BeyondKernels as cause:
         home.mkdir(exist_ok=True)
         write_text(home / _REFUSAL, str(cause))
@@ -93,13 +98,16 @@ def _link(model: ModelFolder, source: str, target: str, prompt: str, out: Path) 
     flush(out)
 
 
-def _added(home: Path, write: Callable[[Path], None]) -> Path:
+def _added(home: Path, write: Callable[[Path], None], finish: Callable[[Path], None] | None) -> Path:
     """Of two processes that add the same pair the first wins, so none loses a folder that it is reading."""
     try:
         home.parent.mkdir(parents=True, exist_ok=True)
         with scratch_beside(home.parent / "model") as scratch:
             scratch.mkdir()
             write(scratch / "model")
+            if finish:
+                finish(scratch / "model")
+                flush(scratch / "model")
             description = ModelFolder(scratch / "model").description
             folder = _pair_folder(home, description.source_language, description.target_language)
             home.mkdir(exist_ok=True)
