@@ -236,7 +236,8 @@ def test_spans_survive_whatever_the_model_writes(originals, cache, build):
 
 def test_a_pretrained_fallback_takes_the_doubtful_sentences_in_a_forked_process_too(originals, cache):
     hard, alone = DOUBTFUL.lower(), Translator(originals[tiny_t5])
-    translator, lines = Translator(fallback=originals[tiny_t5], cache=0), ["Where is the station?", hard]
+    translator = Translator(fallback=originals[tiny_t5], min_confidence=0.5, tolerance=0, cache=0)
+    lines = ["Where is the station?", hard]
     expected = ["Wo ist der Bahnhof?", alone.translate(hard)]
     assert translator.translate(lines) == expected
     child = multiprocessing.get_context("fork").Process(

@@ -18,6 +18,7 @@ from latentmt.serve import connections, downloads, lanes
 from latentmt.serve.app import _guarded
 from latentmt.serve.batching import Batcher
 from latentmt.translator.backend import Backend
+from tests.decoding.everyday import DOUBTFUL
 from tests.serve.clients import FIELDS, QUESTION, in_process, post, raw_request, upload
 
 ANSWER = Translator().translate(QUESTION)
@@ -388,10 +389,8 @@ def test_schemathesis_finds_no_server_error(url, tmp_path):
 
 def test_an_answer_has_its_confidence_and_origin(serving, tmp_path):
     (tmp_path / "memory.tsv").write_text("Save\tSpeichern\nSave?\tSpeichern?\n")
-    texts = ["Save", f"Save? {QUESTION} Could you open the window for me?"]
-    with serving(
-        "--memory", tmp_path / "memory.tsv", "--fallback", "teacher", "--min-confidence", 1
-    ) as process:
+    texts = ["Save", f"Save? {QUESTION} {DOUBTFUL}"]
+    with serving("--memory", tmp_path / "memory.tsv", "--fallback", "teacher", "--tolerance", 0) as process:
         plain, page = (
             post(process.url, q=texts, sentences=True).json(),
             post(process.url, q="<p>Save", format="html").json(),

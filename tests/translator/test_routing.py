@@ -67,21 +67,20 @@ def test_every_inference_has_a_confidence(translator, options):
     assert 0 < hard.confidence < easy.confidence <= 1
 
 
-def test_only_doubtful_sentences_go_to_the_fallback(translator):
-    teacher, long = Translator(use="teacher"), ", and ".join([HARD.lower().rstrip(".")] * 6)
-    result = translator.translate_detailed(f"- {EASY} {HARD}\n\n{long}", fallback="teacher")
-    own, sent = translator.translate(EASY), teacher.translate([HARD, long])
+def test_with_a_least_confidence_only_doubtful_sentences_go_to_the_fallback(translator):
+    teacher, long = Translator(use="teacher", beam=1), ", and ".join([HARD.lower().rstrip(".")] * 6)
+    exact = translator.with_options({"fallback": "teacher", "tolerance": 0})
+    result = exact.translate_detailed(f"- {EASY} {HARD}\n\n{long}", min_confidence=0.5)
+    own, sent = translator.translate_detailed(EASY), teacher.translate([HARD, long])
     assert sent[0] != translator.translate(HARD)
-    assert result.translation == f"- {own} {sent[0]}\n\n{sent[1]}"
-    assert [(one.translation, one.origin) for one in result.sentences] == [
-        (own, "model"),
-        *((one, "fallback") for one in sent),
+    assert result.translation == f"- {own.translation} {sent[0]}\n\n{sent[1]}"
+    assert result.sentences[0] == own.sentences[0]
+    assert [(one.translation, one.origin) for one in result.sentences[1:]] == [
+        (one, "fallback") for one in sent
     ]
     assert result.origin == "fallback"
     for least, chosen in ((0, translator), (1, teacher)):
-        assert translator.translate(
-            [HARD, EASY], fallback="teacher", min_confidence=least
-        ) == chosen.translate([HARD, EASY])
+        assert exact.translate([HARD, EASY], min_confidence=least) == chosen.translate([HARD, EASY])
 
 
 @pytest.mark.parametrize(
@@ -90,6 +89,10 @@ def test_only_doubtful_sentences_go_to_the_fallback(translator):
         ({"fallback": "./missing"}, "no folder"),
         ({"fallback": "tests/engines/format-2"}, "translates only en to xx"),
         ({"model": "starter", "target_language": "fr"}, "translates only en to de"),
+        ({"tolerance": 2}, "is for a fallback"),
+        ({"fallback": "teacher", "tolerance": -1}, "0 or more nats"),
+        ({"fallback": "teacher", "tolerance": float("nan")}, "0 or more nats"),
+        ({"fallback": "starter", "tolerance": 2}, "cannot check a draft"),
         ({"min_confidence": 80}, "from 0 to 1"),
         ({"use": "teacher", "samples": 4}, "no latents"),
         ({"use": "both"}, "student or teacher"),
@@ -135,7 +138,7 @@ def test_a_match_that_could_be_wrong_is_left_to_the_model(remembering, translato
 def test_memory_model_and_fallback_share_a_line(remembering):
     text = f"It's the pull request. {EASY} {HARD} It costs 2,000.25 now."
     result = remembering.translate_detailed(
-        text, fallback="teacher", numbers="local", glossary={"pull": "Zug"}
+        text, fallback="teacher", tolerance=0, numbers="local", glossary={"pull": "Zug"}
     )
     assert [one.origin for one in result.sentences] == ["memory", "model", "fallback", "memory"]
     assert re.fullmatch(
@@ -188,7 +191,19 @@ def test_the_cache_changes_no_translation_on_any_thread():
 def test_the_command_counts_doubtful_lines_and_gives_origins(command, memory):
     done = command("translate", "--min-confidence", 0.5, EASY, HARD, HARD)
     assert done.stderr.startswith(b"2 lines are under") and len(done.stdout.splitlines()) == 3
-    done = command("translate", "--json", "--memory", memory, "--fallback", "teacher", "Save", EASY, HARD)
+    done = command(
+        "translate",
+        "--json",
+        "--memory",
+        memory,
+        "--fallback",
+        "teacher",
+        "--tolerance",
+        0,
+        "Save",
+        EASY,
+        HARD,
+    )
     assert [json.loads(line)["origin"] for line in done.stdout.splitlines()] == [
         "memory",
         "model",

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from latentmt.cli.parser import Parser
-from latentmt.translator import CACHED_SENTENCES, FALLBACK_CONFIDENCE
+from latentmt.translator import CACHED_SENTENCES
 
 
 def add_model(parser: Parser) -> None:
@@ -65,12 +65,18 @@ def add_sources_of_translations(parser: Parser) -> None:
         metavar="FILE",
         help="Approved translations, such as TMX or PO. Repeatable.",
     )
-    add("--fallback", metavar="MODEL", help="Takes the doubtful sentences: any model, or teacher.")
+    add("--fallback", metavar="MODEL", help="Checks each draft, and corrects it: any model, or teacher.")
+    add(
+        "--tolerance",
+        type=float,
+        metavar="NATS",
+        help="How much the fallback lets pass. 0 gives its own translation. Default: by the sentence.",
+    )
     add(
         "--min-confidence",
         type=float,
         metavar="X",
-        help=f"From 0 to 1. A sentence under it is doubtful. Default with a fallback: {FALLBACK_CONFIDENCE}.",
+        help="From 0 to 1. A sentence under it is doubtful, and a fallback then sees no other.",
     )
     add(
         "--cache",

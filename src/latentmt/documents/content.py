@@ -12,8 +12,9 @@ from latentmt.errors import LatentMTError
 from latentmt.files import read_batches
 from latentmt.text.passage import Passage
 from latentmt.translator import Translator
+from latentmt.translator.judging import Verdict
 from latentmt.translator.results import Restored, Tally, Translation
-from latentmt.translator.routing import Verdict, weakest
+from latentmt.translator.routing import weakest
 from latentmt.translator.spreading import Spread
 
 if TYPE_CHECKING:

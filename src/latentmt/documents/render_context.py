@@ -13,8 +13,9 @@ from latentmt.documents.review import UNTRANSLATED, ReviewRow
 from latentmt.files import MalformedError
 from latentmt.text.languages import is_known_language, same_language
 from latentmt.text.passage import Part, Passage
+from latentmt.translator.judging import Verdict
 from latentmt.translator.results import Restored, Tally
-from latentmt.translator.routing import Verdict, weakest
+from latentmt.translator.routing import weakest
 
 log = logging.getLogger(__name__)
 

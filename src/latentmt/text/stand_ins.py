@@ -128,6 +128,11 @@ class StandIns:
             return ""
         return "[" if slot.symbol in OPENS else "]"
 
+    def in_translation(self, slot: Slot) -> str:
+        """What the model may write for a slot. A number's own figure has the target's separators."""
+        own = self._stand_ins.get(slot)
+        return slot.span.text if own and own.guise is Guise.OWN else self._shown(slot)
+
     def read(self, translation: str) -> Read:
         """Put the sentence's symbols in the places of their stand-ins."""
         text = translation if self._reads_symbols else SYMBOL.sub("", translation)

@@ -1,6 +1,7 @@
 """Text in, text out."""
 
 import copy
+import math
 import pickle
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -29,7 +30,9 @@ if TYPE_CHECKING:
 
 MAX_THREADS = 1024
 CACHED_SENTENCES = 2048
-FALLBACK_CONFIDENCE = 0.5
+FALLBACK_CONFIDENCE = 0.5  # for a fallback that cannot check a draft
+
+_ALONE = {"fallback": None, "tolerance": None}  # a check has no runners-up
 
 
 class Options(ModelOptions, total=False):
@@ -38,6 +41,7 @@ class Options(ModelOptions, total=False):
     memory: "str | Path | Sequence[str | Path] | Memory | None"
     fallback: str | Path | None  # a model, or "teacher"
     min_confidence: float | None
+    tolerance: float | None  # in nats
 
 
 class Translator:
@@ -144,7 +148,7 @@ class Translator:
     def alternatives(self, text: str, count: int) -> list[str]:
         """Best first. It looks at several candidates for each, since many read the same."""
         wider: Any = self._model.wider(self._options, 4 * (count + 1))
-        return [other for other, _ in self.translate_detailed(text, **wider).alternatives]
+        return [other for other, _ in self.translate_detailed(text, **wider | _ALONE).alternatives]
 
     @property
     def model(self) -> Model:
@@ -175,14 +179,23 @@ class Translator:
         least, fallback = options.get("min_confidence"), options.get("fallback")
         if least is not None and not 0 <= least <= 1:
             raise LatentMTError(f"min_confidence must be from 0 to 1, not {least}.")
+        second, tolerance = (
+            self._cached(self._fallback(fallback)) if fallback else None,
+            options.get("tolerance"),
+        )
+        if tolerance is not None:
+            _check_tolerance(tolerance, fallback, second)
+        if least is None:
+            least = 0.0 if not second else math.inf if second.checker else FALLBACK_CONFIDENCE
         glossary: Any = options.get("glossary")
         return Request(
             self._cached(self._model.route(options)),
             glossary,
             options.get("numbers", "local"),
             self._memory(options.get("memory") or []),
-            self._cached(self._fallback(fallback)) if fallback else None,
-            FALLBACK_CONFIDENCE * bool(fallback) if least is None else least,
+            second,
+            least,
+            tolerance,
         )
 
     def _settled(self, given: Options) -> Options:
@@ -206,16 +219,17 @@ class Translator:
         return options
 
     def _cached(self, route: Route) -> Route:
-        return route._replace(backend=replace(route.backend, cache=self._cache))
+        checker = route.checker and route.checker.cached(self._cache)
+        return route._replace(backend=replace(route.backend, cache=self._cache), checker=checker)
 
     def _fallback(self, location: str | Path) -> Route:
         if location == "teacher":
-            return self._model.route({"use": "teacher"})
+            return self._model.route({"use": "teacher", "beam": 1})
         if location not in self._fallbacks:
             hardware = self._settings["threads"], self._settings["device"]
             with offline_if(self.offline):
                 self._fallbacks[location] = open_model(location, self._model.languages, None, *hardware)
-        return self._fallbacks[location].route({})
+        return self._fallbacks[location].route(_checking_options(self._fallbacks[location]))
 
     def _memory(self, given: "str | Path | Sequence[str | Path] | Memory") -> "Memory | None":
         if not isinstance(given, str | PathLike | Sequence):
@@ -238,6 +252,22 @@ def memory_names(given: object) -> tuple[str, ...]:
             "CSV, TMX or JSONL file and pass that, or pass a dictionary of terms as glossary."
         )
     return tuple(map(str, files))
+
+
+def _checking_options(model: Model) -> ModelOptions:
+    """Its search is greedy, as a check is. A student cannot check, and translates as it does alone."""
+    return {"beam": 1} if model.route({}).checker else {}
+
+
+def _check_tolerance(tolerance: float, name: str | Path | None, fallback: Route | None) -> None:
+    if not 0 <= tolerance < math.inf:
+        raise LatentMTError(f"tolerance must be 0 or more nats, such as 3, not {tolerance}.")
+    if fallback is None:
+        raise LatentMTError("A tolerance is for a fallback. Name one, such as teacher, or leave it out.")
+    if fallback.checker is None:
+        raise LatentMTError(
+            f"{name} cannot check a draft, and translates whole sentences. Leave out the tolerance."
+        )
 
 
 def check_hardware(threads: int, device: str) -> None:

@@ -6,6 +6,7 @@ from latentmt.decoding.beam_search import search
 from latentmt.engines.native.autoregressive import NativeTransformer
 from latentmt.model.folder import ModelFolder
 from latentmt.translator.backend import Backend
+from latentmt.translator.checker import checking_backend
 
 _BATCH_PIECES = 256
 
@@ -18,3 +19,6 @@ class AutoregressiveBackends:
     def backend(self, beam: int) -> Backend:
         translate = partial(search, self._network, beam=beam)
         return Backend(translate, _BATCH_PIECES // beam, self._threads, beam, f"{self._name} {beam}")
+
+    def checking(self) -> Backend:
+        return checking_backend(self._network, _BATCH_PIECES, self._threads, self._name)

@@ -19,6 +19,7 @@ class Backend:
     candidates: int = 1  # for one sentence at most
     rule: str = ""  # names the model and its inference, for the cache
     cache: Cache | None = None
+    size: Callable[[Any], int] = len  # of a sentence, in pieces
 
     def __call__(self, sentences: Sequence[ModelText]) -> Found:
         return self.cache.through(self.rule, self._found, sentences) if self.cache else self._found(sentences)
@@ -26,7 +27,7 @@ class Backend:
     def _found(self, sentences: Sequence[ModelText]) -> Found:
         if len(sentences) < 2:
             return self._batch([*sentences]) if sentences else []
-        order = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))
+        order = sorted(range(len(sentences)), key=lambda index: self.size(sentences[index]))
         batches = list(self._batches([sentences[index] for index in order]))
         found = dict(zip(order, (one for batch in self._each(batches) for one in batch), strict=True))
         return [found[index] for index in range(len(sentences))]
@@ -34,7 +35,7 @@ class Backend:
     def _batches(self, shortest_first: list[ModelText]) -> Iterator[list[ModelText]]:
         batch: list[ModelText] = []
         for sentence in shortest_first:
-            if batch and (len(batch) + 1) * len(sentence) > self.batch_pieces:
+            if batch and (len(batch) + 1) * self.size(sentence) > self.batch_pieces:
                 yield batch
                 batch = []
             batch.append(sentence)

@@ -10,7 +10,7 @@ class ImportedModel:
 
     def __init__(self, folder: ModelFolder, threads: int) -> None:
         self.folder, self._vocabularies = folder, folder.vocabularies
-        self._backends = AutoregressiveBackends(folder, "teacher", threads)
+        self.backends = AutoregressiveBackends(folder, "teacher", threads)
         self.alphabet = self._vocabularies.source.alphabet
         self.target_alphabet = self._vocabularies.target.alphabet
 
@@ -20,7 +20,7 @@ class ImportedModel:
             list(map(self._vocabularies.encoder_input, sentences)),
             self.folder.description.max_pieces,
         )
-        found = iter(self._backends.backend(beam)([one for one in inputs if len(one) <= most]))
+        found = iter(self.backends.backend(beam)([one for one in inputs if len(one) <= most]))
         decode = self._vocabularies.target.decode
         return [
             [Written(decode(one.pieces), one.score) for one in next(found)]

@@ -12,12 +12,14 @@ from latentmt.model.references import references_of
 from latentmt.text.languages.rules import References
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.pipeline import TextPipeline
+from latentmt.text.subwords import END
 from latentmt.translator.backend import Backend
 from latentmt.translator.route import ModelOptions, Route, autoregressive_beam
 from latentmt.translator.student_backend import EngineName, StudentBackends
 
 if TYPE_CHECKING:
     from latentmt.translator.autoregressive_backend import AutoregressiveBackends
+    from latentmt.translator.checker import Checker
 
 _TEACHER_BEAM = 3
 
@@ -41,7 +43,8 @@ class OwnModel:
 
     def route(self, options: ModelOptions) -> Route:
         if (use := self._network(options)) == "teacher":
-            return Route(self._pipeline, self._teacher_backend(options), autoregressive_confidence)
+            backend = self._teacher_backend(options)
+            return Route(self._pipeline, backend, autoregressive_confidence, checker=self._checker())
         if use != "student":
             raise LatentMTError(f"use cannot be {use!r}. It is student or teacher.")
         rule, weights = self._student.inference(options), self._folder.description.confidence
@@ -69,6 +72,15 @@ class OwnModel:
                 "The teacher runs only on the native engine. Leave out the engine and the device."
             )
         return self._teacher.backend(autoregressive_beam(options, "The teacher", _TEACHER_BEAM))
+
+    def _checker(self) -> "Checker":
+        from latentmt.translator.checker import Checker
+
+        def encode(text: str) -> list[int]:
+            return [*self._pipeline.vocabulary.encode(text)]
+
+        most = self._folder.description.max_pieces
+        return Checker(self._teacher.checking(), list, encode, lambda _, pieces, *__: pieces, END, None, most)
 
     @lazy
     def _teacher(self) -> "AutoregressiveBackends":

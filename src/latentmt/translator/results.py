@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from latentmt.text.passage import Part
 from latentmt.text.segment.prepared import Origin, written
-from latentmt.translator.routing import UNTRANSLATED, Finished, Verdict, weakest
+from latentmt.translator.judging import UNTRANSLATED, Verdict
+from latentmt.translator.routing import Finished, weakest
 
 
 class Alternative(NamedTuple):

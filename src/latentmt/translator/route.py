@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from latentmt.decoding.confidence import Confidence
 from latentmt.decoding.latent_search import Inference
@@ -11,6 +11,9 @@ from latentmt.errors import LatentMTError
 from latentmt.text.pipeline import TextPipeline
 from latentmt.translator.backend import Backend
 from latentmt.translator.student_backend import InferenceOptions
+
+if TYPE_CHECKING:
+    from latentmt.translator.checker import Checker
 
 Location = str | Path | tuple["Location", "Location"]  # of one model, or of two that meet in English
 
@@ -33,6 +36,7 @@ class Route(NamedTuple):
     # Another search, for a sentence whose candidates all have faults. If it can be steered, it writes one
     # of the first list of pieces, and none of the second.
     retry: Callable[[Pieces, Pieces], Backend] | None = None
+    checker: "Checker | None" = None  # if the model is autoregressive, and on our kernels
 
 
 class Model(Protocol):

@@ -18,7 +18,8 @@ from latentmt.files import MalformedError
 from latentmt.formats.xliff_pairs import REVIEW_STATE, REVIEW_SUBSTATE, UNTRANSLATED_STATES
 from latentmt.text.languages import same_language
 from latentmt.text.passage import Part, Role
-from latentmt.translator.routing import Verdict, weakest
+from latentmt.translator.judging import Verdict
+from latentmt.translator.routing import weakest
 
 CHARSET = xml_tree.CHARSET
 
