@@ -38,7 +38,7 @@ def render_translated(
             numbered := here.number and with_number(joined(passage), here.number)
         ):
             agreeing = result_for(numbered[0])
-            if parts := with_count(agreeing.parts, here.number, numbered[1]):
+            if parts := with_count(agreeing.parts, here.number, numbered[1], here.target_language):
                 result = agreeing._replace(parts=parts)
         is_same = joined(result.parts) == joined(passage)
         _report(here, passage, result, is_same)

@@ -9,9 +9,14 @@ from latentmt.documents.inline import cut, has_role, text_of
 from latentmt.text.passage import Part, Role
 
 _UNSPACED = r"\u3041-\u30fa\u3400-\u9fff"
-_GAP = re.compile(rf"( +|(?<![「（])(?=[{_UNSPACED}]))")
+_SMALL_KANA = "ぁぃぅぇぉっゃゅょゎァィゥェォッャュョヮ"
+_OPENERS = "「『（《“‘"
+# No line ends with an opening mark, or begins with a small kana.
+_GAP = re.compile(
+    rf"((?<!\s«) +|(?<![{_OPENERS}])(?![{_SMALL_KANA}])(?=[{_OPENERS}]?[{_UNSPACED}])(?<![ -~]))"
+)
 # A line that began with a dash would read as another speaker, and one with "1." as a list.
-_MAY_BEGIN_A_LINE = re.compile(r"""["'„“‚«»¿¡(]*(?!\d+[.)](?!\S))[^\W_]""")
+_MAY_BEGIN_A_LINE = re.compile(r"""["'„“‚«»¿¡(「『（《‘]*\xa0?(?!\d+[.)](?!\S))[^\W_]""")
 _NEARBY = 4  # gaps on each side of the ideal place
 _WORD_WIDTH = 12  # of markup that shows as a word
 
@@ -64,4 +69,4 @@ def _begins_a_line(atoms: list[Part], at: int) -> bool:
 
 
 def _ends_clause(word: Part) -> bool:
-    return isinstance(word, str) and word.endswith(tuple(",.;:?!、。"))
+    return isinstance(word, str) and word.endswith(tuple(",.;:?!、。，；：？！،؛؟"))

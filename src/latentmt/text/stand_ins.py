@@ -13,7 +13,7 @@ from itertools import count
 from typing import NamedTuple
 
 from latentmt.text.languages import locale_of, rules_of
-from latentmt.text.languages.locale_names import scale_words
+from latentmt.text.languages.locale_names import currency_words, scale_words
 from latentmt.text.normalise import SPACED, normalise
 from latentmt.text.protect.spans import Item, Span
 from latentmt.text.restore.figures import FIGURE, digits_of, figures_in, groups_of, readings
@@ -30,8 +30,9 @@ _LETTER = (
 _BEFORE_DIGITS = re.compile(rf"(?:{_LETTER}[ \xa0_.-]?|(?<!{SPACED})[A-ZА-Я])\Z")
 _LONE_LETTER = re.compile(rf"(?<!{SPACED}){_LETTER}(?!{SPACED})[二三四五六七八九₂-₉]?")
 _BRACKET = re.compile(r"[\[［【]|([\]］】])")
-_HALF_DAY = re.compile(r" ?[ap]\.?m\.?", re.IGNORECASE)
+_HALF_DAY = re.compile(r" ?[ap]\.?m\.?\Z", re.IGNORECASE)
 _SHORT_SCALES = ("k", "K", "m", "M", "B", "bn", "tn")  # of money
+_SMALL = frozenset(map(str, range(1, 11)))  # a model may spell these out
 _NEAR = 25  # characters between a figure and its unit: "2,5 milliards de dollars"
 
 
@@ -54,7 +55,7 @@ class StandIn(NamedTuple):
 class Found(NamedTuple):
     start: int
     end: int
-    form: str = ""  # if the translation does not show the span as it is
+    form: str | None = None  # if the translation does not show the span as it is
 
 
 class Read(NamedTuple):
@@ -94,6 +95,8 @@ class StandIns:
         for slot in words:
             if guises[slot] == Guise.OWN:
                 self._show_own(slot)
+            elif guises[slot] == Guise.NUMBER:
+                self._show_on_the_other_clock(slot)
         self._taken = dict.fromkeys(map(digits_of, re.findall(FIGURE, sentence)), "") | self._taken
         for slot in words:
             if slot not in self._stand_ins and not reads_symbols:
@@ -109,6 +112,15 @@ class StandIns:
             before, figure, after = amount.groups()
             if self._taken.setdefault(digits_of(figure), span.text) == span.text:
                 self._stand_ins[slot] = StandIn(slot, Guise.OWN, figure, before, after)
+
+    def _show_on_the_other_clock(self, slot: Slot) -> None:
+        """A model that lost the "pm" of 7:30 pm needs none for 19:30."""
+        amount = _amount(slot.span)
+        if amount and _HALF_DAY.fullmatch(amount[3]):
+            hour, minutes, *_ = *groups_of(amount[2]), "00"
+            figure = f"{int(hour) % 12 + 12 * ('p' in amount[3].lower())}:{minutes}"
+            if self._taken.setdefault(digits_of(figure), slot.span.text) == slot.span.text:
+                self._stand_ins[slot] = StandIn(slot, Guise.OWN, figure)
 
     def _make_up(self, slot: Slot, losses: int) -> None:
         # A span with no figure of its own began with a made-up number, so one loss is enough.
@@ -153,14 +165,13 @@ class StandIns:
             for slot, stand_in in self._stand_ins.items()
             if slot not in placed and stand_in.guise is not Guise.CODE
         ]
-        return Read(text, lost, {slot.span: found.form for slot, found in placed.items() if found.form})
+        return Read(
+            text, lost, {slot.span: found.form for slot, found in placed.items() if found.form is not None}
+        )
 
     def _copy(self, stand_in: StandIn, text: str, free: list[tuple[int, int]]) -> Found | None:
         """The stand-in's digits, in any script and with any separators."""
-        wanted = readings(
-            stand_in.figure
-            + ":00" * (bool(_HALF_DAY.fullmatch(stand_in.after)) and ":" not in stand_in.figure)
-        )
+        wanted = readings(stand_in.figure, is_time=bool(_HALF_DAY.fullmatch(stand_in.after)))
         places = [(start, end) for start, end in free if digits_of(text[start:end]) in wanted]
         if stand_in.guise is Guise.CODE:
             codes = [Found(_start_of_code(text, start), end) for start, end in places]
@@ -183,10 +194,14 @@ class StandIns:
         for start, end in free:
             if self._is_rescaled(stand_in, text, start, end):
                 return self._with_unit(stand_in, text, start, end, text[start:end])
-        numeral = dict(enumerate(self._rules.numerals, 1)).get(_whole(stand_in.slot.span.text))
+        typed = stand_in.before + stand_in.figure + stand_in.after
+        numeral = dict(enumerate(self._rules.numerals, 1)).get(int(typed) if typed in _SMALL else 0)
         words = re.finditer(rf"(?<!{SPACED})(?:{numeral}){SPACED}*", text, re.IGNORECASE) if numeral else ()
         word = min(words, key=lambda one: abs(one.start() / len(text) - stand_in.slot.place), default=None)
-        return Found(*word.span(), word[0]) if word else None
+        if word:
+            return Found(*word.span(), word[0])
+        dual = self._rules.dual and stand_in.figure == "2" and re.search(self._rules.dual, text)
+        return Found(dual.start(), dual.start(), "") if dual else None
 
     def _is_rescaled(self, stand_in: StandIn, text: str, start: int, end: int) -> bool:
         """Whether a figure is the stand-in's beside another word for thousands or millions."""
@@ -205,10 +220,10 @@ class StandIns:
         units = [unit for unit in (stand_in.before, stand_in.after.strip()) if unit]
         if not all(self._has_unit(stand_in, unit, text, start, end) for unit in units):
             return None
-        if _HALF_DAY.fullmatch(stand_in.after):  # it may be on the other clock now
+        if stand_in.guise is Guise.OWN and _HALF_DAY.search(stand_in.slot.span.text):  # on either clock
             return Found(start, end, text[start:end])
         own = re.search(FIGURE, stand_in.slot.span.text)
-        return Found(start, end, figure or (own[0] if units and own else ""))
+        return Found(start, end, figure or (own[0] if units and own else None))
 
     def _has_unit(self, stand_in: StandIn, unit: str, text: str, start: int, end: int) -> bool:
         words, near = (
@@ -225,7 +240,7 @@ class StandIns:
             return has_moved != is_noon_or_midnight or bool(re.search(words.get("pm", "(?!)"), near, re.I))
         if stand_in.before and unit in _SHORT_SCALES:
             return self._counts_in_thousands(text[end:], self._languages[1])
-        return bool(re.search(words.get(unit, "(?!)"), near, re.I))
+        return bool(re.search(words.get(unit) or currency_words(unit, self._languages[1]), near, re.I))
 
     @staticmethod
     def _counts_in_thousands(after: str, language: str) -> bool:

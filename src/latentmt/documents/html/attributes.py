@@ -1,4 +1,4 @@
-"""The attributes that change in a start tag: those that people read, and the language."""
+"""The attributes that change in a start tag: those that people read, the language and its direction."""
 
 import re
 
@@ -7,6 +7,7 @@ from latentmt.documents.html.entities import escaped, text_parts
 from latentmt.documents.html.tokens import Token
 from latentmt.documents.inline import Tag, translate_parts, written
 from latentmt.documents.render_context import RenderContext
+from latentmt.text.languages import rules_of
 from latentmt.text.passage import Part, Role
 
 _ATTRIBUTE = re.compile(r"""([^\s/>=]+)(?:(\s*=\s*)("[^"]*"|'[^']*'|[^\s>]*))?""", re.ASCII)
@@ -14,11 +15,15 @@ _QUOTES = {'"': "&quot;", "'": "&#39;"}
 
 
 def translated_tag(tag: Token, context: RenderContext) -> str:
+    source_direction, direction = map(_direction, (context.source_language, context.target_language))
+
     def rewritten(attribute: re.Match[str]) -> str:
         name, raw = attribute[1].lower(), attribute[3] or ""
         quote, value = (raw[0], raw[1:-1]) if raw.startswith(('"', "'")) else ('"', raw)
         if name in ("lang", "xml:lang"):
             new_value = context.target_language
+        elif name == "dir" and tag.name in ("html", "body") and value.lower() == source_direction:
+            new_value = direction
         elif is_readable(tag.name, tag.attributes, name):
             new_value = translated_value(value, quote, context.at(tag.row))
         else:
@@ -31,7 +36,13 @@ def translated_tag(tag: Token, context: RenderContext) -> str:
     added = (
         f' lang="{context.target_language}"' if tag.name == "html" and "lang" not in tag.attributes else ""
     )
+    if tag.name == "html" and direction == "rtl" and "dir" not in tag.attributes:
+        added += ' dir="rtl"'
     return tag.raw[:name_end] + added + _ATTRIBUTE.sub(rewritten, tag.raw[name_end:])
+
+
+def _direction(language: str) -> str:
+    return "rtl" if rules_of(language).is_right_to_left else "ltr"
 
 
 def translated_value(value: str, quote: str, context: RenderContext) -> str:

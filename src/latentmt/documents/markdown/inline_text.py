@@ -172,7 +172,8 @@ def _spaced(parts: list[Part]) -> Iterator[Part]:
 def _rewrapped(source: list[Part], translation: list[Part]) -> list[Part]:
     """Give the translation as many lines as its source had. The breaks that it still has stay."""
     missing = sum(part is _SOFT_BREAK for part in source) - sum(part is _SOFT_BREAK for part in translation)
-    if not missing:
+    # A browser shows a line break as a space, which text without spaces must not gain.
+    if not missing or re.search(_UNSPACED_WORDS, text_of(translation)):
         return translation
     words = [at for at, part in enumerate(translation) if part is not _SOFT_BREAK and text_of([part]).strip()]
     breaks = [at for at, part in enumerate(translation) if part is _SOFT_BREAK]

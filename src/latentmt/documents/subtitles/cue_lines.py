@@ -15,8 +15,8 @@ _TIMED = r"<\d[\d:]*\.\d+>|\\N"
 MARKUP = re.compile(rf"</?[A-Za-z][^<>\n]*>|\{{(?:\\|[A-Za-z]:)[^{{}}\n]*\}}|\\h|{_TIMED}")
 SPEAKER = re.compile(r"\s*(?:(?:[-‐–—](?!\d)|>>|&gt;&gt;)\s*|[A-Z]{2,}(?: [A-Z\d]+)?:(?:\s+|$))+")
 _VOICE = re.compile(r"\s*(<v[ .][^<>]*>)")
-_SENTENCE_END = re.compile(r"(?<!\bMrs)(?<!\b(?:Mr|Ms|Dr|St))(?<!\bProf)[.?!…。？！♪][\"'”’“»«]*$")
-_UNFINISHED = re.compile(r"(?:,|\b[a-z]+)$")
+_SENTENCE_END = re.compile(r"(?<!\bMrs)(?<!\b(?:Mr|Ms|Dr|St))(?<!\bProf)[.?!…。？！؟।♪][\"'”’“»«」』]*$")
+_UNFINISHED = re.compile(r"(?:[,、，،]|\b[a-z]+)$")
 _STYLED_LINE = re.compile(r"(<[A-Za-z][^<>]*>).*</\w+>")
 _SOUND = re.compile(r"\[.*\]|\(.*\)")
 

@@ -5,7 +5,7 @@ import re
 from latentmt.text.languages.codes import base_code
 from latentmt.text.languages.english import ENGLISH
 from latentmt.text.languages.german import GERMAN
-from latentmt.text.languages.rules import Rules, numerals, units
+from latentmt.text.languages.rules import Rules, numerals, units, word_set
 
 _ELISIONS = r"(?i:[cdjlmnst]|\w*qu)['’]"
 _HYPHENATED = r"-[^\W\d_]++"
@@ -13,23 +13,26 @@ _HYPHENATED = r"-[^\W\d_]++"
 _ARABIC_LETTERS = r"[\u0621-\u0652]++"
 _ARABIC_PREFIXES = "[وف]?(?:[بكل]?ال|لل|[بكل])?"
 _HAN_NUMERALS = "[一首初] [二两兩] 三 四 五 六 七 八 九 十"
-_HAN_DATES = r"(?<!\d)(?:\d\d? ?(?:月|世[纪紀])|\d{2,4} ?年代)"
+# Months, centuries, decades, and numbers of several parts: 1億2,500万.
+_HAN_FIGURES = r"(?<!\d)(?:\d\d? ?(?:月|世[纪紀])|\d{2,4} ?年代|\d++(?>[兆億亿万萬]\d[\d,]*+)++)"
 
 _ARABIC = Rules(
     "«»“”",
     is_latin=False,
+    is_right_to_left=True,
     conjunctions="لكن|ولكن|ثم|حيث|بينما",
     prefixes=_ARABIC_LETTERS,
     suffixes=_ARABIC_LETTERS,
     abbreviations="[أ-ي]",
     numbered="v|الإصدار|إصدار|النسخة|الفصل|القسم|المادة",
-    numerals=tuple(  # two of a thing is an ending of its word
+    numerals=tuple(
         f"{_ARABIC_PREFIXES}(?:{word})"
         for word in numerals(
-            r"واحد|أول ثاني|\w{2,}[اي]ن\b ثلاث|ثالث أربع|رابع خا?مس ست|سادس سا?بع ثمان|ثامن تا?سع عا?شر"
+            r"واحد|أول ثاني|اثن ثلاث|ثالث أربع|رابع خا?مس ست|سادس سا?بع ثمان|ثامن تا?سع عا?شر"
         )
     ),
     unit_words=units("الم[ائ]+ة", "دولار", "يورو", "جنيه", r"مساء|ظهر|\bم\b"),
+    dual=r"\b\w{2,}[اي]ن\b",
     lost_endings="ة",
     beginnings=_ARABIC_PREFIXES,
 )
@@ -40,7 +43,7 @@ _CHINESE = Rules(
     short_words="[·•](?:[A-Z][·•]?)?",  # parts a foreign name
     numbered=r"v|\w*(?:版本|第)",
     numerals=numerals(_HAN_NUMERALS),
-    worded_figures=_HAN_DATES,
+    worded_figures=_HAN_FIGURES,
     unit_words=units("百分", "美[元金]", "[欧歐]元", "英[镑鎊]", "[下中]午|晚"),
 )
 _FRENCH = Rules(
@@ -48,7 +51,6 @@ _FRENCH = Rules(
     spaces_guillemets=True,
     colon="\xa0:",
     conjunctions="et|mais|ou",
-    doubled_words="nous|vous|faire",
     prefixes=_ELISIONS,
     abbreviations="Mrs?|MM|Mmes?|Me|Dr|Pr|Ste?|[A-Z]|cf|ex|av|apr|env",
     numbered="v|version|chapitre|section|article",
@@ -64,7 +66,7 @@ _JAPANESE = Rules(
     colon="：",
     numbered=r"v|\w*(?:バージョン|第)",
     numerals=numerals(_HAN_NUMERALS),
-    worded_figures=_HAN_DATES,
+    worded_figures=_HAN_FIGURES,
     unit_words=units("パーセント", "ドル", "ユーロ", "ポンド", "午後|夜"),
 )
 _RUSSIAN = Rules(
@@ -105,7 +107,7 @@ _RECORDS = {
     "ru": _RUSSIAN,
     "zh": _CHINESE,
     "ca": Rules("«»“”", prefixes=_ELISIONS),
-    "he": Rules("””’’", is_latin=False, prefixes="[ובהכלמש]{1,3}[-־]"),
+    "he": Rules("””’’", is_latin=False, is_right_to_left=True, prefixes="[ובהכלמש]{1,3}[-־]"),
     "it": Rules("«»“”", conjunctions="e|ma", prefixes=r"(?i:\w*ll|[dl]|un)['’]"),
     "ko": Rules(is_latin=False, worded_figures=r"(?<!\d)\d\d?월"),
     "lb": Rules(capitalises_nouns=True),
@@ -119,33 +121,9 @@ _RECORDS = {
     **dict.fromkeys(("fi", "sv"), Rules("””’’")),
     **dict.fromkeys(("be", "kk", "ky", "mn", "tg", "uk"), _CYRILLIC),
     **dict.fromkeys(("bg", "ka", "mk", "sr"), _CYRILLIC._replace(quotation_marks="„“‚‘")),
-    **dict.fromkeys(("el", "fa", "hy"), Rules("«»“”", is_latin=False)),
-    **dict.fromkeys(
-        [
-            "am",
-            "as",
-            "bn",
-            "gu",
-            "hi",
-            "km",
-            "kn",
-            "lo",
-            "ml",
-            "mr",
-            "my",
-            "ne",
-            "or",
-            "pa",
-            "ps",
-            "si",
-            "ta",
-            "te",
-            "th",
-            "ur",
-            "yi",
-        ],
-        Rules(is_latin=False),
-    ),
+    **dict.fromkeys(("el", "hy"), Rules("«»“”", is_latin=False)),
+    **dict.fromkeys(("fa", "ps", "ur", "yi"), Rules("«»“”", is_latin=False, is_right_to_left=True)),
+    **dict.fromkeys(word_set("am as bn gu hi km kn lo ml mr my ne or pa si ta te th"), Rules(is_latin=False)),
 }
 _TRADITIONAL_CHINESE = _CHINESE._replace(quotation_marks="「」『』")
 _DEFAULTS = Rules()

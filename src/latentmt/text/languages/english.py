@@ -6,6 +6,7 @@ _DETERMINERS = "a an the this that these those my your his her its our their no 
 
 ENGLISH = Rules(
     lower_in_titles=word_set("a an and as at but by for from in into nor of on or the to with"),
+    doubles_words=False,
     abbreviations="",
     conjunctions="and|but|or|because|which|while|when",
     function_words=word_set(
@@ -45,7 +46,7 @@ ENGLISH = Rules(
     numerals=numerals(
         r"one|first|once|an?\b two|second|twice|both three|third four five|fifth six seven eight nin ten"
     ),
-    worded_figures=r"\b\d{1,3}0s\b",
+    worded_figures=r"\b\d{1,3}0s\b|\b\d\d?(?:st|nd|rd|th)[ -][Cc]entur",
     unit_words=units("per ?cent", "dollar", "euro", "pound", r"p\.?m|evening|afternoon|night"),
     currencies=(
         *[(word, "$") for word in ("dollar", "dollars", "buck", "bucks")],

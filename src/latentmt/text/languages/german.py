@@ -8,6 +8,7 @@ _NO_NOUN = r"(?!(?<=[\w,] )(?-i:[A-ZÄÖÜ][a-zäöü]))"  # "Unfall", "Union" a
 GERMAN = Rules(
     quotation_marks="„“‚‘",
     capitalises_nouns=True,
+    doubles_words=False,
     suffixes="-[A-ZÄÖÜ][a-zäöüß]{3,}",
     abbreviations=r"Mrs?|Dr|Prof|St|[A-Z]|(?i:d(?:e[mnrs]|ie|as)|[ai]m|vom|zu[mr]|beim|(?:[ms]?ein|ihr)(?:e[mnrs]?)?)\s#",
     conjunctions="und|aber|oder",

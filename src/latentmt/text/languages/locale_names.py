@@ -8,6 +8,7 @@ from latentmt.text.languages.codes import folded, locale_of
 
 # The other zones are islands, which go by half their names: "Easter", "Christmas".
 _CONTINENTS = ("Africa", "America", "Asia", "Europe")
+CURRENCY_CODES = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY"}
 _WORD = r"[^\s0'.]+"
 
 
@@ -50,6 +51,14 @@ def places(source_language: str, target_language: str) -> dict[str, str]:
         for name, theirs in pairs
         if name.isalpha() and theirs.isalpha() and folded(name) != folded(theirs)
     }
+
+
+@cache
+def currency_words(sign: str, language: str) -> str:
+    """A pattern for how the words of a currency's name begin, for a language whose record lacks them."""
+    locale = locale_of(language)
+    name = locale.currencies.get(CURRENCY_CODES.get(sign, ""), "") if locale else ""
+    return "|".join(re.escape(word[:4]) for word in name.split()) or "(?!)"
 
 
 @cache

@@ -40,6 +40,7 @@ class Rules(NamedTuple):
     spaces_guillemets: bool = False
     colon: str = ":"  # as it is written after a label
     is_latin: bool = True  # between scripts, a name is transliterated and not copied
+    is_right_to_left: bool = False
     is_unspaced: bool = False  # no space stands between its words or sentences
     capitalises_nouns: bool = False
     lower_in_titles: frozenset[str] = frozenset()  # keep their small letter in Title Case
@@ -47,7 +48,7 @@ class Rules(NamedTuple):
     function_words: frozenset[str] = frozenset()  # never names, and never left in a translation
     strays: frozenset[str] = frozenset()  # other languages' words, which quotations bring into its corpora
     path_words: frozenset[str] = frozenset()  # beside one of these, a/b is a path and no choice of words
-    doubled_words: str = ""  # may stand twice in a row: "nous nous"
+    doubles_words: bool = True  # a word may stand twice in a row: "nous nous", "друг друга"
     short_words: str = ""  # look like a unit or like code, and are words
     prefixes: str = ""  # are written onto the next word, and so onto a span
     suffixes: str = ""
@@ -66,6 +67,7 @@ class Rules(NamedTuple):
     measures: str = ""  # before these it is an amount
     number_words: str = ""  # a translation may have digits for these
     numerals: tuple[str, ...] = ()  # how the words for 1, 2, 3 and so on begin
+    dual: str = ""  # a word that means two of a thing
     number_endings: str = ""  # are written onto a figure, as an ordinal's are
     worded_figures: str = ""  # other languages may have other digits for these, or none
     unit_words: tuple[tuple[str, str], ...] = ()  # a sign, and the words that a translation may have for it

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from latentmt.text.languages import rules_of
+from latentmt.text.languages.locale_names import CURRENCY_CODES
 from latentmt.text.languages.rules import References
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.restore.negation import negation
@@ -17,7 +18,6 @@ LOST_LETTER = "\ufffd"  # what a model writes for a character that its vocabular
 # Digits, a currency's sign, and a letter or hyphen that hangs on a slot.
 _ODD = re.compile(rf"[\d$€£¥-](?:(?<=\d)\d*+|(?<!-)|(?<=[{SYMBOLS}]-)[^\W\d]?(?![\w{SYMBOLS}]))")
 _LONE_LETTER = re.compile(rf"(?<![\w'’.{SYMBOLS}-])[^\W\d_](?![\w'’.-])")
-_CODES = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY"}
 _LOOP_TIMES = 3
 _GROWTH, _SPARE_CHARACTERS = 2.5, 25  # a translation that is longer tells of something else
 _FEW_WORDS, _SENTENCE_WORDS = 4, 8
@@ -64,7 +64,7 @@ class Checks:
         words = words_of(translation)
         if self._is_no_translation(source, translation, words):
             yield NO_TRANSLATION
-        if stutters(translation, self._target.doubled_words) and not stutters(source):
+        if not self._target.doubles_words and stutters(translation) and not stutters(source):
             yield Fault(Flaw.REPEAT)
         if self.negation and self._wanted:
             if wanted := self._wanted(source):
@@ -83,7 +83,7 @@ class Checks:
         for odd in _ODD.findall(translation) if self._knows_both else ():
             if not self._accounts_for(odd, source, spans):
                 yield Fault(Flaw.INVENTED, _CANNOT_BE_REPAIRED, odd.lstrip("-"))
-        if self._target.function_words and 1 in map(len, filter(str.isalpha, words)):
+        if self._knows_both and 1 in map(len, filter(str.isalpha, words)):
             for letter in _LONE_LETTER.findall(translation):
                 if letter.lower() not in (*self._target.function_words, *words_of(source)):
                     yield Fault(Flaw.INVENTED, 1, letter)
@@ -99,7 +99,7 @@ class Checks:
         # Bytes make up for scripts that say more with a character.
         if len(translation) > _GROWTH * len(source.encode(errors="replace")) + _SPARE_CHARACTERS:
             return True
-        if loops(written, _LOOP_TIMES) and not loops(words_of(source), 2):
+        if loops(written, _LOOP_TIMES) and not loops(self._source_words(source), 2):
             return True
         ours, theirs = self._source.function_words, self._target.function_words
         if len(written) < _FEW_WORDS or not (ours and self._telling_words.isdisjoint(written)):
@@ -112,13 +112,16 @@ class Checks:
         has_no_noun = self._target.capitalises_nouns and translation[1:].islower()
         return is_prose and has_no_noun and theirs.isdisjoint(words)
 
+    def _source_words(self, source: str) -> Words:
+        return tuple(filter(str.isalnum, source)) if self._source.is_unspaced else words_of(source)
+
     def _names_currency(self, source: str, sign: str) -> bool:
         names = [name for name, own in (*self._source.currencies, *self._target.currencies) if own == sign]
         is_named = any(word.startswith(tuple(names)) and "europ" not in word for word in words_of(source))
-        return is_named or sign in source or _CODES.get(sign, sign) in source
+        return is_named or sign in source or CURRENCY_CODES.get(sign, sign) in source
 
     def _accounts_for(self, odd: str, source: str, spans: str) -> bool:
-        if odd in _CODES:
+        if odd in CURRENCY_CODES:
             return not self._source.currencies or self._names_currency(f"{source} {spans}", odd)
         if odd[0] == "-":
             return odd in source if odd == "-" else odd[1].lower() in words_of(source)

@@ -25,12 +25,13 @@ def digits_of(figure: str) -> str:
     return "".join(groups_of(figure)).lstrip("0")
 
 
-def readings(figure: str) -> set[str]:
+def readings(figure: str, is_time: bool = False) -> set[str]:
     """The digits that it may be written with. A time has them on both clocks, and may drop its zeros."""
-    if not (time := re.fullmatch(r"(\d\d?):(\d\d)", figure)):
+    if not (time := re.fullmatch(r"(\d\d?)[.:]?(\d\d|)" if is_time else r"(\d\d?):(\d\d)", figure)):
         return {digits_of(figure)}
+    forms = time[2] or "00", time[2].lstrip("0")
     hours = int(time[1]), (int(time[1]) + _HALF_DAY) % (2 * _HALF_DAY)
-    return {digits_of(f"{hour}{minutes}") for hour in hours for minutes in (time[2], time[2].lstrip("0"))}
+    return {digits_of(f"{hour}{minutes}") for hour in hours for minutes in forms}
 
 
 def figures_in(text: str, expected: Container[str]) -> list[tuple[int, int]]:

@@ -4,11 +4,12 @@ import re
 from functools import lru_cache
 from itertools import groupby, pairwise
 
+from latentmt.text.normalise import ACCENTS
 from latentmt.text.symbols import SYMBOLS
 
 # Shorter words do repeat: "die die".
 _STUTTER = re.compile(r"\b((\w{4})\w*+) (?=(\2\w*+))", re.IGNORECASE)
-_WORD = re.compile(rf"\w+|[{SYMBOLS}]")
+_WORD = re.compile(rf"[\w{ACCENTS}]+|[{SYMBOLS}]")
 _ECHO_LETTERS, _SOURCE_LETTERS = 5, 4  # the source may repeat a shorter word: "rain" gives "Regen"
 _ENDING_LETTERS = 2
 _LONGEST_LOOP = 8  # words
@@ -16,14 +17,13 @@ _LONGEST_LOOP = 8  # words
 Words = tuple[str, ...]
 
 
-def stutters(text: str, allowed: str = "") -> bool:
+def stutters(text: str) -> bool:
     """As in "Speichern speichern" and "Minuten Minute", but not "ein Spiel spielen"."""
     for found in _STUTTER.finditer(text):
         first, second = found[1].lower(), found[3].lower()
         stem = max(len(first), len(second)) - _ENDING_LETTERS
         is_same_class = found[1].islower() == found[3].islower()
-        is_same = first == second or (is_same_class and first[:stem] == second[:stem])
-        if is_same and not re.fullmatch(allowed, first):
+        if first == second or (is_same_class and first[:stem] == second[:stem]):
             return True
     return False
 
