@@ -6,7 +6,7 @@ from latentmt.text.normalise import ACCENTS
 
 _LETTERS = rf"(?>[^\W\d_]|[{ACCENTS}])++"
 _WORD = re.compile(rf"""["“„'‘(«¿¡]*+{_LETTERS}(?>['’-]{_LETTERS})*+[.,;:!?"”'’)»،؛؟।]*+""")
-_UNSPACED_WORDS = re.compile(r"[\u0e00-\u0eff\u3041-\u30ff\u3400-\u9fff]{6}")
+UNSPACED_WORDS = re.compile(r"[\u0e00-\u0eff\u3041-\u30ff\u3400-\u9fff]{6}")
 _CODE = re.compile(
     r"[={}][ \t]*+$|[^\w\s];[ \t]*+$|\s[-+:|&!<>]?=\s|\w\([^\s()]*+(?<!\(s)\)|^[ \t]*+(?:\$ |[a-z_]\w*+: )",
     re.MULTILINE,
@@ -16,7 +16,7 @@ _WORDS_IN_A_ROW = 3
 
 def reads_as_prose(text: str) -> bool:
     """Whether enough ordinary words follow each other for a reader to miss their translation."""
-    if _UNSPACED_WORDS.search(text):
+    if UNSPACED_WORDS.search(text):
         return True
     count = 0
     for token in re.split(r"[\s<>{}]+", text):
@@ -34,7 +34,7 @@ def reads_as_code(text: str) -> bool:
 
 def is_plainly_prose(text: str) -> bool:
     """Whether it is mostly ordinary words, and begins or ends as a sentence does."""
-    if _UNSPACED_WORDS.search(text):
+    if UNSPACED_WORDS.search(text):
         return not reads_as_code(text)
     tokens = [token for token in text.split() if any(map(str.isalpha, token))]
     words = [token for token in tokens if _WORD.fullmatch(token)]

@@ -187,6 +187,9 @@ class StandIns:
     def _rewriting(self, stand_in: StandIn, text: str, free: list[tuple[int, int]]) -> Found | None:
         """What is left of a code; a figure that counts in other units; or the word for a small number."""
         if stand_in.guise is Guise.CODE:
+            for start, end in free:  # with other digits
+                if text[start - 1 : start] == "X":
+                    return Found(start - 1, end)
             letter = None if _LONE_LETTER.search(self._sentence) else _LONE_LETTER.search(text)
             return Found(*letter.span()) if letter else None
         if stand_in.guise is Guise.NUMBER:
@@ -251,6 +254,9 @@ class StandIns:
         for start, end in free:
             written = digits_of(text[start:end]).rstrip("0")
             for slot, guise, figure, _, _ in self._stand_ins.values():
+                if guise is Guise.CODE and text[start - 1 : start] == "X":
+                    yield start - 1, end, slot.symbol
+                    break
                 if guise is not Guise.OWN and written in {one.rstrip("0") for one in readings(figure)}:
                     first = _start_of_code(text, start) if guise is Guise.CODE else start
                     if guise is Guise.NUMBER or first < start:

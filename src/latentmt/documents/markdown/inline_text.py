@@ -22,6 +22,7 @@ from latentmt.documents.inline import (
 from latentmt.documents.markdown.markup import Environment
 from latentmt.documents.markdown.parsing import parse_blocks, parse_inline
 from latentmt.documents.markdown.tags import ATTRIBUTE_LIST, part_of
+from latentmt.documents.prose import UNSPACED_WORDS
 from latentmt.documents.render_context import RenderContext
 from latentmt.documents.wrapping import shared_out
 from latentmt.text.passage import Part, Role, Verbatim
@@ -173,7 +174,7 @@ def _rewrapped(source: list[Part], translation: list[Part]) -> list[Part]:
     """Give the translation as many lines as its source had. The breaks that it still has stay."""
     missing = sum(part is _SOFT_BREAK for part in source) - sum(part is _SOFT_BREAK for part in translation)
     # A browser shows a line break as a space, which text without spaces must not gain.
-    if not missing or re.search(_UNSPACED_WORDS, text_of(translation)):
+    if not missing or UNSPACED_WORDS.search(text_of(translation)):
         return translation
     words = [at for at, part in enumerate(translation) if part is not _SOFT_BREAK and text_of([part]).strip()]
     breaks = [at for at, part in enumerate(translation) if part is _SOFT_BREAK]
