@@ -115,6 +115,9 @@ def test_a_good_translation_comes_through_as_it_is(pair, source, reference):
                 "X2 X22",
             )
         ],
+        ("en ja", "Open the page (%s) now.", "今すぐページ（X2）を開く。", "今すぐページ（%s）を開く。"),
+        ("ja en", "猫だ。2匹だ。", "It is 2.", "It is 2. It is 2."),
+        ("ar en", "هذا جيد جدًا. هذا جيد.", "Good.", "Good. Good."),
         ("en fr", "Name:", "Nom", "Nom\xa0:"),
         ("en zh", "Your name: ", "您的姓名。", "您的姓名： "),
         ("fr en", "Votre nom\xa0:", "Your name", "Your name:"),

@@ -90,7 +90,9 @@ class StandIns:
         self._reads_symbols = reads_symbols
         self._stand_ins: dict[Slot, StandIn] = {}
         self._taken: dict[str, str] = {}  # the digits that are shown, and the text that they stand for
-        words = [slot for slot in self._slots if slot.symbol not in OPENS + CLOSES + MARKS]
+        words = [
+            slot for slot in self._slots if slot.symbol not in OPENS + CLOSES + MARKS or _is_aside(slot.span)
+        ]
         guises = {slot: sum(slot.span in lost for lost in losses) for slot in words}
         for slot in words:
             if guises[slot] == Guise.OWN:
@@ -132,6 +134,8 @@ class StandIns:
 
     def _shown(self, slot: Slot) -> str:
         if own := self._stand_ins.get(slot):
+            if _is_aside(slot.span):
+                return f"({own.before}{own.figure})"
             is_apart = own.guise is Guise.CODE and re.match(SPACED, slot.after)
             return own.before + own.figure + own.after + " " * bool(is_apart)
         if self._reads_symbols:
@@ -156,7 +160,7 @@ class StandIns:
                 if found and all(found.end <= one.start or one.end <= found.start for one in placed.values()):
                     placed[slot] = found
                     free = [(start, end) for start, end in free if not found.start <= start < found.end]
-        edits = [(found.start, found.end, slot.symbol) for slot, found in placed.items()]
+        edits = [(*_extent(slot.span, found, text), slot.symbol) for slot, found in placed.items()]
         edits += [*self._repeats(text, free), *self._brackets(text)]
         for start, end, symbol in sorted(edits, reverse=True):
             text = text[:start] + symbol + text[end:]
@@ -273,6 +277,19 @@ class StandIns:
 
 def _amount(span: Span) -> re.Match[str] | None:
     return _AMOUNT.fullmatch(normalise(span.typed))
+
+
+def _is_aside(span: Span) -> bool:
+    """Brackets that hold nothing but spans."""
+    first = span.members[0] if span.members else ""
+    return span.kind is Kind.MARK and isinstance(first, Span) and first.punctuation == "("
+
+
+def _extent(span: Span, found: Found, text: str) -> tuple[int, int]:
+    """An aside has its own brackets."""
+    start, end, _ = found
+    is_bracketed = text.endswith(("(", "（"), 0, start) and text.startswith((")", "）"), end)
+    return (start - 1, end + 1) if is_bracketed and _is_aside(span) else (start, end)
 
 
 def _whole(figure: str) -> int:

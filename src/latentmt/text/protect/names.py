@@ -35,8 +35,15 @@ class Names:
 
     def reading(self, tokens: list[str], at: int, is_first: bool, is_title: bool, capitals: bool) -> Reading:
         """Of a word with a capital. In a title, or in capitals, every word has one."""
-        if self._lexicon.spells_any_name and self._is_left_to_the_model:
+        if not self._lexicon.spells_any_name:
+            return self._reading(tokens, at, is_first, is_title, capitals)
+        if self._is_left_to_the_model:
             return Reading.WORD
+        # It needs to see a name to get the gender right.
+        reading = self._reading(tokens, at, is_first, is_title, capitals)
+        return Reading.WATCHED if reading is Reading.HIDDEN else reading
+
+    def _reading(self, tokens: list[str], at: int, is_first: bool, is_title: bool, capitals: bool) -> Reading:
         rules, usual = self._rules, self._lexicon.usual(tokens[at])
         word, before = tokens[at].capitalize() if capitals else tokens[at], _before(tokens, at)
         follows_title = before.capitalize() in rules.titles and word not in rules.titles

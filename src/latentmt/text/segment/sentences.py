@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from latentmt.text.languages import rules_of
 from latentmt.text.lexicon import Lexicon
+from latentmt.text.normalise import ACCENTS
 from latentmt.text.protect.spans import END, SIGN, Masked
 from latentmt.text.symbols import CLOSES, MARKS, NUMBER_KINDS, OPENS, SYMBOL, Kind, symbols_of
 
@@ -22,6 +23,7 @@ _FOR_SENTENCEX = str.maketrans(
 )
 _COUNT = f"[{symbols_of(Kind.ONE, Kind.NUMBER)}]"
 _STOPS = ".?!։؟۔।॥።。！？｡"
+_DIGIT_AFTER_WIDE_STOP = re.compile(r"(?<=[。！？])\d")
 _INNER_STOP = re.compile(rf"[{_STOPS}][{_STOPS}{CLOSES}]*+[^{_STOPS}{CLOSES}]")
 _AFTER_STOP = re.compile(rf"[{_STOPS}{CLOSES}{MARKS}]{{0,16}}+(?=(\s*+)(.?))")
 _BEFORE_WORD = re.compile(r"(?<![,;:].)(?<![,;:]\s.)\s?(\w++)")
@@ -55,6 +57,8 @@ def _stops(text: str, language: str) -> Iterator[int]:
     start, abbreviations = 0, rules_of(language).abbreviations
     while start < len(text):
         window = text[start : start + _WINDOW].translate(_FOR_SENTENCEX)
+        if not window.isascii():  # sentencex takes any stop before a digit for a decimal point
+            window = _DIGIT_AFTER_WIDE_STOP.sub("N", window)
         # The window's last sentence may go on beyond it.
         found = sentencex.get_sentence_boundaries(language, window)[:-1]
         stops = [start + len(window[: one["end_index"]].rstrip()) for one in found]
@@ -73,7 +77,7 @@ def _goes_on(text: str, stop: int, abbreviations: str) -> bool:
     following = text[stop : stop + 8].lstrip()[:1]
     if text[stop - 1 : stop] != ".":
         return following in ",;:、，"
-    shortened = re.compile(rf"(?<![\w'’-])(?:{abbreviations.replace('#', _COUNT)})\.\Z")
+    shortened = re.compile(rf"(?<![\w{ACCENTS}'’-])(?:{abbreviations.replace('#', _COUNT)})\.\Z")
     return following.islower() or following in ",;:" or bool(shortened.search(text, max(0, stop - 16), stop))
 
 
@@ -83,7 +87,7 @@ def _starts_sentence(stop: str, after: re.Match[str]) -> bool:
         following.islower() or "ぁ" <= following <= "ゖ"
     ):  # the sentence around a quotation goes on
         return False
-    return bool(space or markup) or not stop.isascii()
+    return bool(space or markup) or not stop.isascii() or (stop != "." and following >= "ぁ")
 
 
 def peel(sentence: Masked) -> list[Masked]:
