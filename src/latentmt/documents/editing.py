@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from itertools import accumulate
+from operator import add
 from typing import NamedTuple
 
 LINE_END = re.compile(r"(\r\r?\n|\n|\r)")
@@ -70,10 +71,13 @@ class Lines:
     """A text as rows to replace. Every row keeps its own line ending."""
 
     def __init__(self, text: str) -> None:
-        parts = LINE_END.split(text)
-        self.rows = parts[::2]
-        self._endings = [*parts[1::2], ""]
-        self._edited = [row + ending for row, ending in zip(self.rows, self._endings, strict=True)]
+        if "\r" in text:
+            parts = LINE_END.split(text)
+            self.rows, self._endings = parts[::2], [*parts[1::2], ""]
+        else:  # the same, many times as fast
+            self.rows = text.split("\n")
+            self._endings = ["\n"] * (len(self.rows) - 1) + [""]
+        self._edited = [*map(add, self.rows, self._endings)]
         self.starts = [0, *accumulate(map(len, self._edited))]
 
     def row_at(self, position: int) -> int:

@@ -5,8 +5,9 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from latentmt.documents.prose import reads_as_prose
 from latentmt.documents.review import UNTRANSLATED, ReviewRow
@@ -20,6 +21,7 @@ from latentmt.translator.routing import weakest
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+_START = attrgetter("start")
 Translate = Callable[[list[Passage]], list[Restored]]
 
 
@@ -42,6 +44,13 @@ class RenderContext:
     review: list[ReviewRow] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)  # on the passages that `translate` was given
     tally: Tally = field(default_factory=Tally)
+    parses: dict[tuple[object, str], Any] = field(default_factory=dict)
+
+    def parsed(self, parse: Callable[[str], T], text: str) -> T:
+        """`parse(text)`, which both renderings of a document share. So neither may change it."""
+        if (parse, text) not in self.parses:
+            self.parses[parse, text] = parse(text)
+        return self.parses[parse, text]
 
     def at(self, row: int, key: str = "") -> "RenderContext":
         return replace(self, row=row, key=key)
@@ -89,7 +98,7 @@ class RenderContext:
     def is_new(self, position: int) -> bool:
         if self.new is None:
             return True
-        after = bisect_right(self.new, position, key=lambda stretch: stretch.start)
+        after = bisect_right(self.new, position, key=_START)
         return after > 0 and position in self.new[after - 1]
 
     def check_language(self, declared: str, row: int) -> None:

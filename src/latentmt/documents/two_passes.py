@@ -44,6 +44,7 @@ def render_translated(
         _report(here, passage, result, is_same)
         return passage if is_same else result.parts
 
+    context = replace(context, parses={})
     render(replace(context, look_up=collected, is_draft=True))
     results = dict(zip(sources, translate(list(sources.values())), strict=True))
     return render(replace(context, look_up=translated))

@@ -32,6 +32,7 @@ _PREDEFINED = {"&lt;", "&gt;", "&amp;", "&quot;", "&apos;"}
 class Element:
     document: str = field(repr=False)
     tag: str
+    name: str  # the tag without its prefix
     attributes: dict[str, str]
     row: int
     start: int
@@ -39,10 +40,6 @@ class Element:
     inner_end: int
     end: int
     children: list["Element"] = field(default_factory=list)
-
-    @property
-    def name(self) -> str:
-        return self.tag.rpartition(":")[2]
 
     @property
     def raw(self) -> str:
@@ -78,13 +75,13 @@ def parse(text: str) -> Element:
     """Entities that the document declares are left as references, and nothing outside it is read."""
     check_size(text)
     data, parser = text.encode(), expat.ParserCreate("utf-8")
-    opened = [Element(text, "", {}, 0, 0, 0, 0, 0)]
+    opened = [Element(text, "", "", {}, 0, 0, 0, 0, 0)]
     bytes_read = characters_read = 0
 
     def position() -> int:
         nonlocal bytes_read, characters_read
-        characters_read += len(data[bytes_read : parser.CurrentByteIndex].decode())
-        bytes_read = parser.CurrentByteIndex
+        last, bytes_read = bytes_read, parser.CurrentByteIndex
+        characters_read += len(data[last:bytes_read].decode())
         return characters_read
 
     def start(tag: str, attributes: dict[str, str]) -> None:
@@ -93,7 +90,8 @@ def parse(text: str) -> Element:
         if len(opened) > MAX_DEPTH:
             raise MalformedError(row, f"elements are nested over {MAX_DEPTH} deep. Flatten them.")
         after = _START_TAG.match(text, at).end()  # type: ignore[union-attr]
-        opened[-1].children.append(element := Element(text, tag, attributes, row, at, after, after, after))
+        element = Element(text, tag, tag.rpartition(":")[2], attributes, row, at, after, after, after)
+        opened[-1].children.append(element)
         opened.append(element)
 
     def end(_: str) -> None:
@@ -186,7 +184,8 @@ def child_entries(parent: Element) -> Iterator[tuple[Element, Entry]]:
     """Each child's place, with the comments on the lines just above it."""
     position = parent.inner_start
     for child in parent.children:
-        start = _comments_start(child, position)
+        has_comments = child.document.find("<", position, child.start) >= 0
+        start = _comments_start(child, position) if has_comments else child.start
         yield child, Entry(start, child.start, child.end, (child.inner_start, child.inner_end))
         position = child.end
 

@@ -27,8 +27,12 @@ _ESCAPES = str.maketrans(
     {character: f"\\{letter}" for character, letter in zip('\a\b\f\n\r\t\v"\\', 'abfnrtv"\\', strict=True)}
 )
 
+_Rows = list[tuple[int, str]]  # each with its number
+# A keyword, its row, the rest of that row, the rows that its string goes on in, and the comments above it.
+_Field = tuple[str, int, str, _Rows, _Rows]
 
-@dataclass
+
+@dataclass(slots=True)
 class Entry:
     comments_row: int
     first_row: int  # Where a line of flags belongs: after the comments, before the previous source.
@@ -36,14 +40,12 @@ class Entry:
     flags: list[str] = field(default_factory=list)
     rows: dict[str, range] = field(default_factory=dict)
     strings: dict[str, str] = field(default_factory=dict)
+    translation_keywords: list[str] = field(default_factory=list)
+    is_empty: bool = True
 
     @property
     def key(self) -> tuple[str | None, str]:
         return self.strings.get("msgctxt"), self.strings["msgid"]
-
-    @property
-    def translation_keywords(self) -> list[str]:
-        return [keyword for keyword in self.rows if keyword.startswith("msgstr")]
 
     @property
     def translation_rows(self) -> range:
@@ -51,34 +53,30 @@ class Entry:
         return range(self.rows[keywords[0]].start, self.rows[keywords[-1]].stop)
 
     @property
-    def is_empty(self) -> bool:
-        return not any(self.strings[keyword] for keyword in self.translation_keywords)
-
-    @property
     def is_header(self) -> bool:
-        return self.key == (None, "")
-
-
-@dataclass
-class _Field:
-    keyword: str
-    comments: list[tuple[int, str]]
-    lines: list[tuple[int, str]]
+        return not self.strings["msgid"] and "msgctxt" not in self.strings
 
 
 def read_entries(lines: Iterable[str]) -> Iterator[Entry]:
     """Stream the entries that are not obsolete."""
     entry, previous = None, "msgstr"
-    for one in _fields(lines):
-        checkpoint()
-        rows = range(one.lines[0][0], one.lines[-1][0] + 1)
-        if one.keyword not in _may_follow(previous):
-            raise _expected(previous, rows.start)
-        if not entry or (one.keyword in _FIRST_KEYWORDS and previous != "msgctxt"):
-            yield from [entry] if entry else []
-            entry = _commented(one.comments, rows.start)
-        entry.rows[one.keyword], entry.strings[one.keyword] = rows, _string(one)
-        previous = one.keyword
+    for keyword, row, first, further, comments in _fields(lines):
+        if keyword not in (_FOLLOWERS.get(previous) or _may_follow(previous)):
+            raise _expected(previous, row)
+        if entry is None or (keyword in _FIRST_KEYWORDS and previous != "msgctxt"):
+            if entry:
+                yield entry
+            checkpoint()
+            entry = _commented(comments, row) if comments else Entry(row, row)
+        if not further and (plain := _PLAIN_STRING.fullmatch(first)):
+            string, entry.rows[keyword] = plain[1], range(row, row + 1)
+        else:
+            rows = [(row, first), *further]
+            string, entry.rows[keyword] = _string(keyword, rows), range(row, rows[-1][0] + 1)
+        entry.strings[keyword], previous = string, keyword
+        if keyword.startswith("msgstr"):
+            entry.translation_keywords.append(keyword)
+            entry.is_empty &= not string
     if entry and not previous.startswith("msgstr"):
         raise _expected(previous, entry.rows[previous].start)
     yield from [entry] if entry else []
@@ -96,22 +94,25 @@ def written(keyword: str, string: str) -> str:
 
 
 def _fields(lines: Iterable[str]) -> Iterator[_Field]:
-    current = None
-    comments: list[tuple[int, str]] = []
+    current: _Field | None = None
+    comments: _Rows = []
     for row, line in enumerate(map(str.strip, lines)):
-        if current and line.startswith('"'):
-            current.lines.append((row, line))
-        elif line:
-            yield from [current] if current else []
+        if not line:
+            continue
+        if current and line[0] == '"':
+            current[3].append((row, line))
+            continue
+        if current:
+            yield current
+        if line[0] == "#":
             current = None
-            if keyword := _KEYWORD.match(line):
-                current, comments = _Field(keyword[0], comments, [(row, line[keyword.end() :])]), []
-            elif line.startswith("#"):
-                comments.append((row, line))
-                if line.startswith("#~"):  # comments above an obsolete entry are that entry's
-                    comments = []
-            else:
-                raise MalformedError(row, "expected msgid, msgstr or a # comment. Correct the line.")
+            comments.append((row, line))
+            if line.startswith("#~"):  # comments above an obsolete entry are that entry's
+                comments = []
+        elif keyword := _KEYWORD.match(line):
+            current, comments = (keyword[0], row, line[keyword.end() :], [], comments), []
+        else:
+            raise MalformedError(row, "expected msgid, msgstr or a # comment. Correct the line.")
     yield from [current] if current else []
 
 
@@ -127,8 +128,8 @@ def _expected(previous: str, row: int) -> MalformedError:
     )
 
 
-def _commented(comments: list[tuple[int, str]], start: int) -> Entry:
-    entry = Entry(comments[0][0] if comments else start, start)
+def _commented(comments: _Rows, start: int) -> Entry:
+    entry = Entry(comments[0][0], start)
     for row, line in comments:
         if line.startswith("#|"):
             entry.first_row = min(entry.first_row, row)
@@ -138,20 +139,18 @@ def _commented(comments: list[tuple[int, str]], start: int) -> Entry:
     return entry
 
 
-def _string(one: _Field) -> str:
-    if len(one.lines) == 1 and (plain := _PLAIN_STRING.fullmatch(one.lines[0][1])):
-        return plain[1]
+def _string(keyword: str, rows: _Rows) -> str:
     parts = []
-    for row, line in one.lines:
+    for row, line in rows:
         if not _STRINGS.fullmatch(line):
             raise MalformedError(row, 'a string has a missing or stray " or a bad \\ escape. Correct it.')
         parts += _STRING.findall(line)
     if not parts:
-        raise MalformedError(one.lines[0][0], f'{one.keyword} has no string. Add "".')
+        raise MalformedError(rows[0][0], f'{keyword} has no string. Add "".')
     try:
         # Octal and hexadecimal escapes stand for bytes, not characters.
         return b"".join(part.encode().decode("unicode_escape").encode("latin-1") for part in parts).decode()
     except UnicodeError:
         raise MalformedError(
-            one.lines[0][0], "the escaped bytes are not UTF-8. Convert the file with msgconv --to-code=UTF-8."
+            rows[0][0], "the escaped bytes are not UTF-8. Convert the file with msgconv --to-code=UTF-8."
         ) from None

@@ -31,7 +31,7 @@ _NAMESPACES = {"xliff": "urn:oasis:names:tc:xliff:document:1.2", "tools": "http:
 
 
 def render(text: str, context: RenderContext) -> str:
-    root = _resources(text)
+    root = context.parsed(_resources, text)
     edits = [_removal(child) for child in root.children if _is_refused(child) and context.is_new(child.start)]
     if (declared := root.attributes.get(_LOCALE)) and context.is_new(root.start):
         context.check_source(declared, root.row)
@@ -59,16 +59,17 @@ def outline(text: str, language: str) -> Outline:
 
 
 def _add_entries(container: Entry, parent: Element) -> None:
+    is_top = parent.name == "resources"
     for at, (element, entry) in enumerate(xml_tree.child_entries(parent)):
-        if parent.name == "resources" and (_is_refused(element) or "name" not in element.attributes):
+        if is_top and (_is_refused(element) or "name" not in element.attributes):
             continue
         container.add(_name(element, at), entry)
-        entry.is_empty = not element.inner.strip()
+        entry.is_empty = not (inner := element.inner).strip()
         if element.children and element.name in ("plurals", *ARRAYS):
             entry.style = PLURALS_STYLE if element.name == "plurals" else ""
             _add_entries(entry, element)
         elif not entry.is_empty:
-            entry.text = element.inner
+            entry.text = inner
 
 
 def _name(element: Element, position: int) -> str:
@@ -76,6 +77,8 @@ def _name(element: Element, position: int) -> str:
     if "name" not in attributes:
         return attributes.get("quantity", str(position))
     kind = "" if is_string(element) else attributes.get("type", element.name)
+    if not kind and "product" not in attributes:
+        return attributes["name"]
     return "/".join(filter(None, [kind, attributes["name"], attributes.get("product")]))
 
 
@@ -94,7 +97,8 @@ def _undeclared_namespaces(root: Element) -> dict[str, str]:
     return {
         f"xmlns:{prefix}": address
         for prefix, address in _NAMESPACES.items()
-        if f"xmlns:{prefix}" not in root.attributes and re.search(rf"<{prefix}:|\s{prefix}:\w+=", root.inner)
+        if f"xmlns:{prefix}" not in root.attributes and f"{prefix}:" in root.document
+        if re.search(rf"<{prefix}:|\s{prefix}:\w+=", root.inner)
     }
 
 
@@ -122,7 +126,7 @@ def _values(root: Element, context: RenderContext) -> Iterator[Value]:
             for at, item in enumerate(child.children):
                 if _is_message(item) and context.is_new(item.start):
                     yield _value(item, (_name(child, 0), _name(item, at)))
-        elif is_string(child) and _is_message(child) and context.is_new(child.start):
+        elif context.is_new(child.start) and is_string(child) and _is_message(child):
             yield _value(child, (_name(child, 0),))
 
 

@@ -24,8 +24,7 @@ _PRINTF_FLAGS = {f"{name}-format" for name in _PRINTF_LANGUAGES}
 
 
 def render(text: str, context: RenderContext) -> str:
-    lines = Lines(text)
-    entries = checked_entries(lines)
+    lines, entries = Lines(text), context.parsed(_entries, text)
     for entry in filter(lambda entry: entry.is_header, entries):
         declared = header_field(entry.strings.get("msgstr", ""), "X-Source-Language")
         context.check_source(declared, entry.translation_rows.start)
@@ -40,6 +39,10 @@ def render(text: str, context: RenderContext) -> str:
             )
     write_header(lines, entries, header)
     return lines.joined()
+
+
+def _entries(text: str) -> list[Entry]:
+    return checked_entries(Lines(text))
 
 
 def _sources(entry: Entry, rule: str) -> dict[str, tuple[str, str]]:

@@ -50,27 +50,24 @@ class _CatalogueOutline(Outline):
 def outline(text: str, language: str) -> Outline:
     lines, root, declared = Lines(text), root_of(text, separator="\n"), ("", 0)
     for own in checked_entries(lines):
-        start, last = lines.starts[own.comments_row], own.translation_rows[-1]
-        entry = outlines.Entry(
-            start, start, lines.starts[last] + len(lines.rows[last]), is_header=own.is_header
-        )
+        strings, keywords = own.strings, own.translation_keywords
+        start, last = lines.starts[own.comments_row], own.rows[keywords[-1]][-1]
+        entry = outlines.Entry(start, start, lines.starts[last] + len(lines.rows[last]))
         root.add(name_of(own), entry)
         if own.is_header:
+            entry.is_header = True
             declared = header_field(own.strings["msgstr"], "Language"), own.translation_rows.start
             continue
-        entry.source = FORM_SEPARATOR.join(
-            own.strings[name] for name in own.strings if name.startswith("msgid")
-        )
+        entry.source = strings["msgid"]
+        if "msgid_plural" in strings:
+            entry.source += FORM_SEPARATOR + strings["msgid_plural"]
         entry.is_empty, entry.is_unreviewed = own.is_empty, "fuzzy" in own.flags
-        entry.text = (
-            ""
-            if own.is_empty
-            else FORM_SEPARATOR.join(map(own.strings.__getitem__, own.translation_keywords))
-        )
-        comments = lines.rows[own.comments_row : own.first_row]
-        entry.notes = "\n".join(
-            row for row in comments if row.startswith("# ") and not row.startswith(OUR_COMMENT)
-        )
+        if not own.is_empty:
+            entry.text = FORM_SEPARATOR.join(map(strings.__getitem__, keywords))
+        if comments := lines.rows[own.comments_row : own.first_row]:
+            entry.notes = "\n".join(
+                row for row in comments if row.startswith("# ") and not row.startswith(OUR_COMMENT)
+            )
     has_translations = any(entry.text for entry in root.entries.values())
     return _CatalogueOutline(
         text,

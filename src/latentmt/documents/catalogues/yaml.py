@@ -25,7 +25,7 @@ _LOCALE = re.compile(r"[a-z]{2,3}(?:[-_]\w+)*")
 def render(text: str, context: RenderContext) -> str:
     values: list[Value] = []
     edits: list[Edit] = []
-    for document in parse_documents(text):
+    for document in context.parsed(parse_documents, text):
         key = _locale_key(document)
         scalars = [scalar for scalar in strings(document) if context.is_new(scalar.node.start_mark.index)]
         values += [

@@ -50,6 +50,13 @@ class _Composer(yaml.composer.Composer, yaml.resolver.Resolver):  # type: ignore
     def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
         checkpoint()
         event = self.peek_event()
+        # Most nodes are these, and the library takes five calls for each.
+        if isinstance(event, yaml.ScalarEvent) and event.anchor is event.tag is None:
+            self.get_event()
+            tag = self.resolve(yaml.ScalarNode, event.value, event.implicit)
+            node = yaml.ScalarNode(tag, event.value, event.start_mark, event.end_mark, event.style)
+            node.anchor = None
+            return node
         node = super().compose_node(parent, index)
         if isinstance(event, yaml.AliasEvent):
             node = yaml.ScalarNode("alias", f"*{event.anchor}", event.start_mark, event.end_mark)
