@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
@@ -48,7 +47,6 @@ class Subwords:
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=path.read_bytes())
         # No piece crosses a space, and a look-up costs far less than a call of the library.
         self._encode_word = by_word(self._pieces_of)
-        self._decode_piece = cache(self._text_of)
 
     def __len__(self) -> int:
         return len(self._processor)
@@ -61,14 +59,15 @@ class Subwords:
         return [*chain.from_iterable(map(self._encode_word, text.split(" ")))]
 
     def decode(self, pieces: Sequence[int]) -> str:
-        text = "".join(map(self._decode_piece, pieces)).removeprefix(" ")
+        text = "".join(map(self._texts.__getitem__, pieces)).removeprefix(" ")
         return _PARTED.sub(itemgetter(1), text)
 
     def _pieces_of(self, word: str) -> list[int]:
         return self._processor.encode(word if word.isalpha() else _JOINED.sub(r"\1 ", word))
 
-    def _text_of(self, piece: int) -> str:
-        return self._processor.id_to_piece(int(piece)).replace("▁", " ") if piece > MASK else ""
+    @lazy
+    def _texts(self) -> list[str]:
+        return [""] * (MASK + 1) + [piece.replace("▁", " ") for piece in self.pieces[MASK + 1 :]]
 
 
 def train_subwords(sentences: Iterable[str], size: int, threads: int) -> bytes:
