@@ -79,6 +79,12 @@ class Validation:
         texts = self._texts(outputs)
         return {"bleu": self._mean(Metrics.bleu, texts), "chrf": self._mean(Metrics.chrf, texts)}
 
+    def each_score(self, outputs: list[list[Pieces]]) -> list[float]:
+        """The BLEU and the chrF of each corpus."""
+        texts = self._texts(outputs)
+        parts = [([*compress(texts, mask)], metrics) for mask, metrics in self._corpora]
+        return [score for own, metrics in parts for score in (metrics.bleu(own), metrics.chrf(own))]
+
     def sentence_chrfs(self, outputs: list[Pieces]) -> list[float]:
         return sentence_chrfs(self._texts([outputs]), self._references)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from operator import sub
 from statistics import fmean
 from typing import Any
 
@@ -26,8 +27,8 @@ _NGRAM_WEIGHTS, _BONUS_STEP, _BONUS_LIMIT = (0.1, 0.25, 0.4, 0.6, 0.8), 0.5, 5
 _WORD_COST, _TOLERATED_LOSS = 2.0, 0.1
 _BEAMS, _TUNING_BEAM = (1, 4, 8, 16), 8
 _MOST_COST = 1.9  # times one pass; the calls' overhead brings it to 2
-_WORTH_ONE_PASS = 1.0  # in BLEU plus chrF: a dearer rule must gain this much for each pass that it adds
-_HYPOTHESIS_PRODUCTS = 50_000  # the int8 products that take as long as one hypothesis at one position
+_NOISE = 0.3  # in BLEU or chrF
+_HYPOTHESIS_PRODUCTS = 40_000  # the int8 products that take as long as one hypothesis at one position
 
 
 @dataclass
@@ -54,10 +55,9 @@ class Tuner:
         outputs = {
             rule: self._outputs(rule, search) for rule in rules if rule.beam == 1 or cost(rule) <= _MOST_COST
         }
-        default: Any = max(
-            (rule for rule in outputs if cost(rule) <= _MOST_COST),
-            key=lambda rule: self._quality(outputs[rule]) - _WORTH_ONE_PASS * cost(rule),
-        )
+        affordable = [rule for rule in outputs if cost(rule) <= _MOST_COST]
+        good = as_good_as_the_best({rule: self.validation.each_score(outputs[rule]) for rule in affordable})
+        default: Any = min(good, key=cost)
         scores = {method: self.validation.bleu(outputs[Inference(method)]) for method in methods}
 
         def best_search(method: Refinement, temperatures: tuple[float, ...]) -> tuple[float, float]:
@@ -117,6 +117,12 @@ class Tuner:
         best = max(tried, key=lambda pair: quality(*pair))
         spells = quality(*best, _WORD_COST) >= quality(*best) - _TOLERATED_LOSS
         return SearchWeights(*best, _WORD_COST if spells else 0.0)
+
+
+def as_good_as_the_best(scores: dict[Inference, list[float]]) -> list[Inference]:
+    """The rules that are within noise of the best in each score, so that no kind of text pays for speed."""
+    best = max(scores.values(), key=sum)
+    return [rule for rule, own in scores.items() if max(map(sub, best, own)) <= _NOISE]
 
 
 def _climbed(quality: Callable[[float], float], bonus: float) -> float:
