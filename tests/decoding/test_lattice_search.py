@@ -15,6 +15,7 @@ from latentmt.engines.native.library import kernels
 from latentmt.engines.protocol import Lattice, collapse
 from latentmt.evaluation.scoring import Scorer
 from latentmt.exporting.ngram_table import hash_table
+from latentmt.model.ngrams import Ngrams
 from latentmt.model.words import Words
 from latentmt.text.subwords import BLANK, END
 from tests.decoding.everyday import PAIRS
@@ -99,6 +100,24 @@ def test_a_wide_beam_equals_exhaustive_enumeration(store, seed):
     np.testing.assert_allclose((ours - ours[0]) * max(1, len(best)), expected - expected[0], atol=rounding)
     if not weights.ngram_weight and best:
         assert ours[0] * len(best) == pytest.approx(math.log(paths[best]), abs=1e-4)
+
+
+def test_each_sequence_of_a_batch_keeps_the_lattice_that_its_candidates_came_from(store):
+    rng, lengths = np.random.default_rng(0), np.array([5, 2, 7])
+    pieces, scores = rng.integers(6, 14, (3, 7, 2)), np.log(-np.sort(-rng.dirichlet([4, 4], (3, 7))))
+    ngrams = hash_table(kneser_ney.estimate_ngrams(store, PIECES, 200))
+    search = LatticeSearch(kernels(), ngrams, Words.empty(PIECES), SearchWeights(0.5, 0))
+    found = search(Lattice.unpadded(pieces, scores, lengths), 4)
+    assert [search(own.lattice, 4)[0] for own in found] == found
+
+
+@pytest.mark.parametrize("rows", [(0,), (1, 2), (0, 2, 4)])
+def test_positions_with_only_a_blank_part_repeats_and_keep_their_probability(rows):
+    pieces = np.array([[[BLANK] if row in rows else [6] for row in range(5)]])
+    search = LatticeSearch(kernels(), Ngrams.empty(PIECES), Words.empty(PIECES), SearchWeights(0, 0))
+    ((found,),) = search(Lattice.unpadded(pieces, np.full((1, 5, 1), -0.5), np.array([5])), 4)
+    assert list(found.pieces) == collapse(pieces.ravel().tolist())
+    assert found.score * len(found.pieces) == pytest.approx(-2.5)
 
 
 def test_the_packaged_model_stays_above_its_floor():

@@ -9,13 +9,20 @@ import numpy as np
 from latentmt.architecture import SearchWeights
 from latentmt.engines.native.buffers import Workspaces, address, filled_up, floats, pieces
 from latentmt.engines.native.library import MAX_BEAM, MAX_KEPT, Scorer
-from latentmt.engines.protocol import OWN_MARKS, Candidate, Lattice
+from latentmt.engines.protocol import OWN_MARKS, Candidate, Found, Lattice
 from latentmt.model.ngrams import Ngrams
 from latentmt.model.words import Words
 from latentmt.text.subwords import END
 
 _PIECE_NUMBERS = 1 << 16
 _NATS = 7  # a hypothesis that is so much worse than the best seldom recovers
+
+
+class Hypotheses(list[Candidate]):
+    """One sequence's candidates with its lattice, which can be searched again without the network."""
+
+    __slots__ = ("lattice",)
+    lattice: Lattice
 
 
 class LatticeSearch:
@@ -67,13 +74,15 @@ class LatticeSearch:
         found, out, lengths = floats(3 * count * beam), pieces(rows * beam), struct.pack(f"{count}N", *each)
         arguments = address(kept), address(scores), keep, lengths, count, beam, address(found), address(out)
         self._run(self._search, addressof(self._scorer), *arguments)
-        end, results = 0, []
-        for first in range(0, len(found), 3 * beam):
+        results: Found = []
+        end = 0
+        for first, alone in zip(range(0, len(found), 3 * beam), lattice.sequences(), strict=True):
             longest, path_score, top = found[first : first + 3]
-            offset, share, own = path_score - top, 1 / max(longest, 1), []
+            offset, share, own = path_score - top, 1 / max(longest, 1), Hypotheses()
             for at in range(first, first + 3 * beam, 3):
-                start, end = end, end + max(0, int(found[at]))
-                if end > start:
+                if (length := int(found[at])) > 0:
+                    start, end = end, end + length
                     own.append(Candidate(out[start:end], (found[at + 2] + offset) * share))
+            own.lattice = alone
             results.append(own)
         return results

@@ -6,7 +6,7 @@ candidate has the first candidate of each sentence, then the second of each, and
 
 from array import array
 from collections.abc import Container, Iterable
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -60,6 +60,14 @@ class Lattice(NamedTuple):
             array("f", scores[real].astype("f").tobytes()),
         )
         return cls(*flat, pieces.shape[2], lengths.tolist())
+
+    def sequences(self) -> "list[Lattice]":
+        """Each candidate's own."""
+        pieces, scores, keep, lengths = self
+        if len(lengths) == 1:
+            return [self]
+        edges = pairwise(keep * end for end in accumulate(lengths, initial=0))
+        return [Lattice(pieces[a:b], scores[a:b], keep, [(b - a) // keep]) for a, b in edges]
 
     def best_paths(self, marks: Container[int] = OWN_MARKS) -> list[Candidate]:
         """The best piece at each position. A score is divided by the pieces written, not by the blanks."""

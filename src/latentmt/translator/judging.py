@@ -67,7 +67,7 @@ def best_choice(route: Route, segment: Segment, candidates: list[Candidate]) -> 
         return choice
     wanted, banned = route.pipeline.steering(choice.output)
     if route.retry and (wanted or banned or Flaw.NO_TRANSLATION in choice.output.flaws):
-        (others,) = route.retry(wanted, banned)([segment.pieces])
+        (others,) = route.retry(wanted, banned, candidates)([segment.pieces])
         other = Choice(segment, others, *segment.choose(others, is_steered=True))
         choice = other if other.output.faults < choice.output.faults else choice
     if choice.output.missing and segment.hiding and (slotted := segment.hiding(choice.output.missing)):

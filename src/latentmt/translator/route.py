@@ -34,8 +34,8 @@ class Route(NamedTuple):
     backend: Backend
     confidence: Confidence
     # Another search, for a sentence whose candidates all have faults. If it can be steered, it writes one
-    # of the first list of pieces, and none of the second.
-    retry: Callable[[Pieces, Pieces], Backend] | None = None
+    # of the first list of pieces, and none of the second. Those candidates may spare it work.
+    retry: Callable[[Pieces, Pieces, list[Candidate]], Backend] | None = None
     checker: "Checker | None" = None  # if the model is autoregressive, and on our kernels
 
 

@@ -1,16 +1,17 @@
 """The latent student as a backend: which engine runs it, and by which rule."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Literal, TypedDict, get_args
 
 from latentmt.architecture import SearchWeights
 from latentmt.decoding.latent_search import Inference, Search, infer
-from latentmt.decoding.lattice_search import LatticeSearch
+from latentmt.decoding.lattice_search import Hypotheses, LatticeSearch
 from latentmt.decoding.pinning import pinned
 from latentmt.decoding.refinement import Refinement
 from latentmt.engines.native.library import kernels
 from latentmt.engines.native.student import NativeEngine
-from latentmt.engines.protocol import Engine, Found, Lattice, Pieces
+from latentmt.engines.protocol import Candidate, Engine, Found, Lattice, Pieces
 from latentmt.errors import LatentMTError, require_extra
 from latentmt.lazy import lazy
 from latentmt.model.folder import ModelFolder
@@ -64,9 +65,20 @@ class StudentBackends:
         return inference
 
     def backend(
-        self, inference: Inference, wanted: Pieces | None = None, banned: Pieces | None = None
+        self,
+        inference: Inference,
+        wanted: Pieces | None = None,
+        banned: Pieces | None = None,
+        earlier: Sequence[Candidate] = (),
     ) -> Backend:
-        """The search writes one of the `wanted` pieces if it can, and none that is `banned`."""
+        """The search writes one of the `wanted` pieces if it can, and none that is `banned`.
+
+        Given one sentence's `earlier` candidates, the backend is for that sentence alone.
+        """
+        if isinstance(earlier, Hypotheses):
+            found = self._pinned_search(wanted or [], banned or [], earlier.lattice, inference.beam)
+            if found[0]:
+                return Backend(lambda _: found, 1)
         if inference.refine == "energy":
             engine = self._engine("torch", "Energy inference")
             if not self._model.has_float_weights("energy"):

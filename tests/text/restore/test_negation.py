@@ -105,10 +105,12 @@ def test_the_second_search_writes_a_negation_that_the_first_found_unlikely(monke
     ]
     pieces, scores = np.array([rows]).transpose(3, 0, 1, 2)
     lattice = Lattice.unpadded(pieces, scores, np.array([4]))
-    monkeypatch.setattr(NativeEngine, "lattice", lambda *_: lattice)
+    passes = []
+    monkeypatch.setattr(NativeEngine, "lattice", lambda *_: passes.append(1) or lattice)
     monkeypatch.setattr("latentmt.translator.student_backend.LatticeSearch", partial(LatticeSearch, nats=0.1))
     assert Translator().translate("I can.") == "Ich kann."
     assert Translator().translate("I cannot.") == "Ich kann nicht."
+    assert len(passes) == 2  # it reads the first search's lattice
 
 
 def test_each_sequence_is_pinned_at_its_own_likeliest_wanted_piece():
