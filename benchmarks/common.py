@@ -13,6 +13,9 @@ from latentmt.engines.native.library import instruction_set
 from latentmt.evaluation.pairs import TestSet, read_test_set
 from latentmt.model.folder import ModelFolder
 
+# Or an installed model would be timed in place of the packaged one.
+os.environ["LATENTMT_MODELS"] = os.devnull
+
 
 def processor() -> str:
     import torch

@@ -74,6 +74,14 @@ async def load(port: int, sources: list[str], seconds: float) -> tuple[Counter[b
     return statuses, waits
 
 
+def usage(server: psutil.Process) -> tuple[int, float]:
+    """The memory and the processor time of the server and its workers. What they share counts once."""
+    family = [server, *server.children()]
+    memories = [one.memory_full_info() for one in family]
+    memory = sum(getattr(one, "pss", one.rss) for one in memories)
+    return memory, sum(sum(one.cpu_times()[:2]) for one in family)
+
+
 def main(path: str, seconds: str = "60") -> None:
     sources, translator = Path(path).read_text().splitlines(), Translator(cache=0)
     in_process = len(sources) / best_seconds([lambda: translator.translate(sources)], 3)[0]
@@ -83,9 +91,9 @@ def main(path: str, seconds: str = "60") -> None:
         try:
             port, process = int(server.stderr.readline().rpartition(b":")[2]), psutil.Process(server.pid)
             uvloop.run(load(port, sources, 3))
-            before, busy = process.memory_info().rss, sum(process.cpu_times()[:2])
+            before, idle = usage(process)
             statuses, waits = uvloop.run(load(port, sources, float(seconds)))
-            after, busy = process.memory_info().rss, sum(process.cpu_times()[:2]) - busy
+            after, busy = usage(process)
         finally:
             server.terminate()
     rate = len(waits) / float(seconds)
@@ -93,7 +101,7 @@ def main(path: str, seconds: str = "60") -> None:
     print(f"{rate:,.0f} requests/s, {rate / in_process:.0%} of {in_process:,.0f} sentences/s in-process.")
     print(f"{statuses.total() - statuses[b'200']} errors in {statuses.total():,} requests.")
     print(f"Wait: median {median(waits):.1f} ms, 99th percentile {quantiles(waits, n=100)[-1]:.1f} ms.")
-    print(f"The server's processor time: {1000 * busy / len(waits):.2f} ms a request.")
+    print(f"The server's processor time: {1000 * (busy - idle) / len(waits):.2f} ms a request.")
     print(f"Memory: {before / 1e6:.1f} MB after the warm-up, {after / 1e6:.1f} MB at the end.")
 
 

@@ -48,7 +48,7 @@ class Workers(Generic[T, R]):
         """Wait for a worker, and for its result. Any number of threads may call this."""
         worker = self._idle.get()
         try:
-            outcome = _ask(worker, job) if worker else []
+            outcome: list[R] = _ask(worker, job) if worker else []
         except (OSError, EOFError, pickle.UnpicklingError):
             worker, outcome = None, []
         finally:

@@ -29,7 +29,20 @@ def test_a_model_is_announced_and_fetched_once(mirror, store, capsys):
     assert (mirror.requested.count("/models.json"), mirror.downloaded) == (1, ["en-fr"])
     out, err = capsys.readouterr()
     assert out == "" and "Downloading Firefox's en-fr model: tiny, 0.1 MB, licence MPL 2.0." in err
-    assert ModelFolder(store / "en-fr").description.target_language == "fr"
+    model = ModelFolder(store / "en-fr")
+    assert (model.description.target_language, model.provenance()["licence"]) == ("fr", "MPL 2.0")
+
+
+def test_the_command_fetches_two_legs_and_then_needs_no_network_library(mirror, command):
+    mirror.add("es-en")
+    mirror.add("en-ja", two_vocabularies=True)
+    arguments = "translate", "--from", "es", "--to", "ja", "The dog sees {name} at <b>home</b>."
+    first = command(*arguments)
+    assert first.stderr.count(b"Downloading") == 2 and first.stdout.count(b"\n") == 1
+    assert [first.stdout.count(span) for span in (b"{name}", b"<b>", b"</b>")] == [1, 1, 1]
+    hide = "import sys; sys.modules.update(dict.fromkeys(['socket', 'ssl', 'http', 'urllib.request']))"
+    line = [sys.executable, "-c", f"{hide}; from latentmt.cli import main; main()", *arguments]
+    assert subprocess.check_output(line) == first.stdout
 
 
 def test_only_the_missing_legs_are_fetched_and_a_direct_model_wins(mirror, store):
@@ -230,7 +243,12 @@ def test_models_are_listed_installed_renewed_and_removed(mirror, store, capsys):
     assert rows() == installed
     assert rows("--all") == [*installed[:2], ("en-zh_Hant", "tiny", "available"), installed[2]]
     assert choose_models(Pair("en", "de")) == [store / "en-de"]
-    assert Translator("starter").model.location == PACKAGED_MODEL
+    assert [Translator(name).model.location for name in ("starter", "fr-en")] == [
+        PACKAGED_MODEL,
+        store / "fr-en",
+    ]
+    with pytest.raises(LatentMTError, match="is -m starter"):
+        Translator(rescore=True)
 
     mirror.add("fr-en", "base", seed=1)
     _run("models", "install", "fr-de")

@@ -1,8 +1,6 @@
 import math
 import multiprocessing
 import re
-import subprocess
-import sys
 from string import ascii_letters, punctuation
 
 import pytest
@@ -139,11 +137,9 @@ def test_a_pivot_is_two_translations_in_any_process(store, monkeypatch):
         assert pool.map(pivot.translate, texts) == expected
 
 
-def test_several_targets_are_named_as_typed_and_import_no_network_library(store, tmp_path):
+def test_several_targets_are_named_as_typed(store, command, tmp_path):
     install_toy(store, "en-pt")
     (tmp_path / "a.txt").write_text("The dog finds the fish.")
-    hide = "import sys; sys.modules.update(dict.fromkeys(['socket', 'ssl', 'http', 'urllib.request']))"
-    line = [sys.executable, "-c", f"{hide}; from latentmt.cli import main; main()", "translate"]
-    subprocess.run([*line, "--to", "de,pt-BR", "-i", "a.txt", "-o", "{lang}.txt"], cwd=tmp_path, check=True)
+    command("translate", "--to", "de,pt-BR", "-i", tmp_path / "a.txt", "-o", tmp_path / "{lang}.txt")
     assert (tmp_path / "pt-BR.txt").read_text() == "kagod kanif kasif."
     assert "Hund" in (tmp_path / "de.txt").read_text()

@@ -9,6 +9,7 @@ from latentmt.files import scratch_beside
 from latentmt.model.file_names import DESCRIPTION
 from latentmt.model.folder import PACKAGED_MODEL
 from latentmt.model.pairs import Pair
+from latentmt.text.languages import is_known_language
 
 PACKAGED_PAIR = Pair("en", "de")
 RECEIPT = "registry.json"  # in an installed model's folder: what the registry said of it
@@ -33,6 +34,17 @@ def installed() -> dict[Pair, Path]:
 def at_hand() -> dict[Pair, Path]:
     """What translates without a download. An installed model wins over the packaged one."""
     return {PACKAGED_PAIR: PACKAGED_MODEL} | installed()
+
+
+def installed_as(name: str | Path) -> Path | None:
+    """The model that a name such as en-de means, unless that is a path."""
+    if not isinstance(name, str) or not (pair := Pair.named(name)) or Path(name).exists():
+        return None
+    if found := pair.closest(models := installed()):
+        return models[found]
+    if not all(map(is_known_language, pair)):  # such as my-run
+        return None
+    raise LatentMTError(f"{name} is no folder, and is not installed. Run: latentmt models install {pair}")
 
 
 def size_of(folder: Path) -> int:

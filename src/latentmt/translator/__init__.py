@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn, Unpack, overload
 
 from latentmt.corpus.glossary import Glossary
 from latentmt.errors import LatentMTError
+from latentmt.model.folder import PACKAGED_MODEL
 from latentmt.model.pairs import is_code
+from latentmt.model.store import PACKAGED_PAIR
 from latentmt.offline import offline_if
 from latentmt.text.passage import Passage
 from latentmt.translator import results
@@ -73,11 +75,15 @@ class Translator:
         check_hardware(threads, device)
         if cache < 0:
             raise LatentMTError(f"cache must be 0 or more, not {cache}.")
+        is_chosen = model is None
         if model is None or isinstance(model, str | PathLike | tuple):
             with offline_if(offline):
                 model = open_model(model, (source_language, target_language), engine, threads, device)
         self._model, self.offline = model, offline
         self.source_language, self.target_language = model.languages
+        self._displaces_packaged = (
+            is_chosen and model.languages == PACKAGED_PAIR and model.location != PACKAGED_MODEL
+        )
         if target_language and is_code(target_language) and not target_language.isalpha():
             self.target_language = target_language  # pt-BR names the output, though the model knows only pt
         self._settings: dict[str, Any] = {
@@ -189,7 +195,7 @@ class Translator:
             least = 0.0 if not second else math.inf if second.checker else FALLBACK_CONFIDENCE
         glossary: Any = options.get("glossary")
         return Request(
-            self._cached(self._model.route(options)),
+            self._cached(self._route(options)),
             glossary,
             options.get("numbers", "local"),
             self._memory(options.get("memory") or []),
@@ -218,13 +224,23 @@ class Translator:
             options["fallback"] = Path(fallback).absolute()
         return options
 
+    def _route(self, options: ModelOptions) -> Route:
+        try:
+            return self._model.route(options)
+        except LatentMTError as error:
+            if not self._displaces_packaged:
+                raise
+            raise LatentMTError(
+                f"{error} The packaged model, which has more options, is -m starter."
+            ) from None
+
     def _cached(self, route: Route) -> Route:
         checker = route.checker and route.checker.cached(self._cache)
         return route._replace(backend=replace(route.backend, cache=self._cache), checker=checker)
 
     def _fallback(self, location: str | Path) -> Route:
         if location == "teacher":
-            return self._model.route({"use": "teacher", "beam": 1})
+            return self._route({"use": "teacher", "beam": 1})
         if location not in self._fallbacks:
             hardware = self._settings["threads"], self._settings["device"]
             with offline_if(self.offline):

@@ -6,6 +6,7 @@ from latentmt.errors import LatentMTError
 from latentmt.model.choosing import choose_models
 from latentmt.model.folder import ModelFolder, is_foreign
 from latentmt.model.pairs import PIVOT, Pair, serves
+from latentmt.model.store import installed_as
 from latentmt.translator.own_model import OwnModel
 from latentmt.translator.route import Location, Model
 from latentmt.translator.student_backend import EngineName
@@ -27,6 +28,7 @@ def open_model(
 
         legs = zip(location, [(languages[0], PIVOT), (PIVOT, languages[1])], strict=True)
         return Pivot(*(open_model(*leg, engine, threads, device) for leg in legs))
+    location = installed_as(location) or location
     if is_foreign(location):
         from latentmt.translator.pretrained import open_foreign
 

@@ -51,7 +51,7 @@ class Spread:
         return getattr(self._translator, job[0])(job[1])
 
     def _each(self, method: str, items: list[T], size: Callable[[T], int]) -> list[Any]:
-        sizes = [*map(size, items)]
+        sizes: list[int] = [*map(size, items)]
         self._characters += sum(sizes)
         is_worthwhile = self._count > 1 and self._characters >= WORTH_A_FORK
         if not is_worthwhile or len(shares := [*_shares(sizes, self._count)]) < 2 or not self._fork(items):

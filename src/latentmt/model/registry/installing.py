@@ -10,7 +10,8 @@ from urllib.parse import quote
 
 from latentmt.errors import LatentMTError
 from latentmt.files import flush, read_json, write_json
-from latentmt.model.folder import ModelFolder
+from latentmt.model.file_names import PROVENANCE
+from latentmt.model.folder import ModelFolder, write_description
 from latentmt.model.importers.firefox import import_firefox
 from latentmt.model.registry.index import LICENCE, File, Release
 from latentmt.model.registry.transfer import read_gzipped, refused
@@ -51,6 +52,9 @@ def install(release: Release, base: str) -> Path:
         except LatentMTError as error:
             cause = str(error).replace(f"{files}{os.sep}", "")
             raise LatentMTError(f"The registry's {release.pair} model was not installed. {cause}") from None
+        imported = ModelFolder(model)
+        write_json(model / PROVENANCE, imported.provenance() | {"licence": LICENCE})  # for an export's card
+        write_description(model, imported.description)
         write_json(model / RECEIPT, _receipt(release))
         flush(model)
         _publish(model, folder, release)
@@ -85,11 +89,7 @@ def _fetched(base: str, file: File, limit: int, on_progress: Callable[[int], obj
 
 
 def _receipt(release: Release) -> dict[str, str | None]:
-    return {
-        "architecture": release.architecture,
-        "licence": LICENCE,
-        "sha256": release.files.model.uncompressed_hash,
-    }
+    return {"architecture": release.architecture, "sha256": release.files.model.uncompressed_hash}
 
 
 def _publish(model: Path, folder: Path, release: Release) -> None:
