@@ -24,7 +24,7 @@ def train(
     target_language: str,
     *,
     val: Location | Sequence[Location] | None = None,
-    recipe: Location = "small",
+    recipe: Location | None = None,
     settings: Mapping[str, object] | None = None,
     minutes: float | None = None,
     teacher: Location | None = None,
@@ -46,9 +46,9 @@ def train(
     training, validation = (
         Data(_names(given), source_language, target_language, encoding) for given in (train, val)
     )
-    teacher = None if teacher is None else str(teacher)
+    teacher, recipe = (None if name is None else str(name) for name in (teacher, recipe))
     return run_training(
-        training, validation, Path(out), str(recipe), settings or {}, minutes, teacher, init, device, until
+        training, validation, Path(out), recipe, settings or {}, minutes, teacher, init, device, until
     )
 
 

@@ -16,6 +16,7 @@ from latentmt.corpus.store import TokenStore, write_store
 from latentmt.corpus.vocabulary import VocabularyPlan
 from latentmt.exporting.shortlisting import learn_shortlist
 from latentmt.model.folder import PACKAGED_MODEL
+from latentmt.text.protect.slots import mark_pair
 from latentmt.text.subwords import SLOT_PIECES, Subwords
 from latentmt.text.symbols import SYMBOL
 from latentmt.training.upsampling import fits_ctc, fitting_upsampling
@@ -46,7 +47,8 @@ def stored(folder, pairs):
 def test_cleaning_counts_each_reason():
     good, dropped = ("Hi.", "Guten Tag."), Counter()
     bad = [good, ("Hi.", " "), ("Hi.", "Tag " * 30), ("a b c d", "a b c d"), ("a" * 5000, "b")]
-    assert [pair.raw for pair in clean_pairs([[good], bad], 2.5, dropped, random.Random(0))] == [good]
+    marked = partial(mark_pair, rng=random.Random(0))
+    assert [pair.raw for pair in clean_pairs([[good], bad], 2.5, dropped, marked)] == [good]
     assert list(dropped.values()) == [1] * 5
 
 

@@ -17,6 +17,7 @@ from latentmt.training.objectives import EvidenceLowerBound, NextPiece, WithoutL
 from latentmt.training.recipe import load_recipe
 from latentmt.translator.torch_backend import torch_backend
 from tests import toy
+from tests.training import test_inheriting
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
@@ -72,8 +73,8 @@ def test_the_gpu_translates_as_the_cpu_does(model):
 
 def test_a_wide_search_of_many_short_sentences_fits_the_kernels():
     # CUDA's grids hold 65,535 rows on some axes.
-    teacher = Transformer(200, RECIPE.shape, RECIPE.teacher).eval().to(device := checked_device("cuda"))
-    found = torch_backend(teacher.search, 8, device)([[50]] * 20_000)
+    teacher = Transformer(200, RECIPE.shape, RECIPE.teacher).eval()
+    found = torch_backend(teacher, 8, checked_device("cuda"))([[50]] * 20_000)
     assert len(found) == 20_000 and found[0] == found[-1]
 
 
@@ -98,6 +99,15 @@ def test_a_stage_resumes_on_either_device(train_toy, tmp_path, monkeypatch, firs
 def test_a_model_is_fine_tuned(model, train_toy, tmp_path):
     tuned = train_toy(tmp_path, init=model, device="cuda")
     assert toy.accuracy(LINES, Translator(tuned).translate(LINES)) > 0.7
+
+
+@pytest.mark.parametrize("family", test_inheriting.FAMILIES)
+def test_a_student_inherits_and_its_teacher_translates(family, tmp_path):
+    test_inheriting.FAMILIES[family](tmp_path / "teacher")
+    (tmp_path / "more.en").write_text("\n".join(LINES[:5]))
+    given = [test_inheriting.write_pairs(tmp_path), tmp_path / "more.en"]
+    model = test_inheriting.train(given, tmp_path / "teacher", tmp_path / "run", device="cuda")
+    assert test_inheriting.accuracy(Translator(model, device="cuda").translate(test_inheriting.LINES)) > 0.7
 
 
 def test_a_budget_of_minutes_buys_steps(train_toy, tmp_path):

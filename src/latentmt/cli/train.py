@@ -33,12 +33,12 @@ def add_arguments(parser: Parser) -> None:
     )
     add(
         "--recipe",
-        default="small",
-        help="tiny, small (the default), base, another built-in name, or a TOML file.",
+        help="tiny, small, inherit, base, another built-in name, or a TOML file. "
+        "Default: inherit with a pretrained --teacher, or else small.",
     )
     add("--set", dest="changes", action="append", metavar="KEY=VALUE", help="Changes the recipe. Repeatable.")
     add("--minutes", type=float, help="A budget for the whole run, in place of step counts.")
-    add("--teacher", help="A run whose teacher to reuse, or a pretrained model.")
+    add("--teacher", help="A run whose teacher to reuse, or a pretrained model to start from.")
     add("--init", type=Path, metavar="MODEL", help="A model to fine-tune; starter is the packaged one.")
     add("--until", metavar="STAGE", help="Stop after this stage, such as corpus or latent.")
     add_encoding(parser)

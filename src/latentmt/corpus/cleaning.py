@@ -1,17 +1,15 @@
 """Which pairs are fit to train on."""
 
-import random
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
 from typing import NamedTuple
-
-from latentmt.text.protect.slots import mark_pair
 
 _MAX_CHARACTERS = 4000
 _RATIO_SLACK = 10  # bytes added to both sides, so that "Hi." may become "Guten Tag."
 
 Corpus = Iterable[tuple[str, str]]
+Marking = Callable[[str, str], tuple[str, str]]  # a raw pair as a model is to see it
 
 
 class CleanPair(NamedTuple):
@@ -26,7 +24,7 @@ def fingerprint(data: bytes) -> int:
 
 
 def clean_pairs(
-    corpora: Iterable[Corpus], max_ratio: float, dropped: Counter[str], rng: random.Random
+    corpora: Iterable[Corpus], max_ratio: float, dropped: Counter[str], marked: Marking
 ) -> Iterator[CleanPair]:
     """Yield the usable pairs, and count the others in `dropped` by reason."""
     seen: set[int] = set()
@@ -34,7 +32,7 @@ def clean_pairs(
         if max(map(len, raw)) > _MAX_CHARACTERS:
             dropped["too long"] += 1
             continue
-        source, target = mark_pair(*raw, rng)
+        source, target = marked(*raw)
         # Bytes compare across scripts better than characters or words do.
         shorter, longer = sorted(len(side.encode()) + _RATIO_SLACK for side in (source, target))
         key = fingerprint("\t".join(side.strip() for side in raw).encode())

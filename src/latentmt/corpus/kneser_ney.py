@@ -1,6 +1,7 @@
 """A 4-gram model of the target pieces: interpolated Kneser-Ney, pruned.
 
-An n-gram is a number with 16 bits for each piece, the newest lowest. END also stands before a sentence.
+An n-gram is a number with 16 bits for each piece, the newest lowest. The piece `end`, which is not 0,
+also stands before a sentence.
 """
 
 from itertools import pairwise
@@ -27,9 +28,9 @@ class Level(NamedTuple):
     backoffs: Floats
 
 
-def estimate_ngrams(store: TokenStore, pieces: int, most: int) -> list[Level]:
+def estimate_ngrams(store: TokenStore, pieces: int, most: int, end: int = END) -> list[Level]:
     """The levels, the shortest first, with about `most` n-grams in all. Every piece has its unigram."""
-    keys, counts, occurrences = _counted(_ngrams(sampled_targets(store)), pieces)
+    keys, counts, occurrences = _counted(_ngrams(sampled_targets(store, end), end), pieces)
     levels: list[Level] = []
     gains = []
     for own, count, seen in zip(keys, counts, occurrences, strict=True):
@@ -45,21 +46,21 @@ def estimate_ngrams(store: TokenStore, pieces: int, most: int) -> list[Level]:
     return _renormalised(_pruned(levels, gains, most))
 
 
-def sampled_targets(store: TokenStore) -> NDArray[np.uint16]:
-    """One after another, each followed by END. A context of ENDs stands before the first."""
+def sampled_targets(store: TokenStore, end: int) -> NDArray[np.uint16]:
+    """One after another, each followed by `end`. A context of those stands before the first."""
     order = np.random.default_rng(0).permutation(len(store))
     chosen = order[: 1 + np.cumsum(store.lengths[order, 1] + 1).searchsorted(MOST_PIECES)]
-    sentences = (piece for index in chosen for piece in (*store[index][1], END))
-    return np.concatenate([np.full(ORDER - 1, END, np.uint16), np.fromiter(sentences, np.uint16)])
+    sentences = (piece for index in chosen for piece in (*store[index][1], end))
+    return np.concatenate([np.full(ORDER - 1, end, np.uint16), np.fromiter(sentences, np.uint16)])
 
 
-def _ngrams(text: NDArray[np.uint16]) -> Keys:
+def _ngrams(text: NDArray[np.uint16], end: int) -> Keys:
     """The longest n-gram that ends at each piece, within its sentence."""
     ngrams, is_inside = text[ORDER - 1 :].astype(np.uint64), np.ones(len(text) - ORDER + 1, bool)
     for back in range(1, ORDER):
         earlier = text[ORDER - 1 - back : -back]
         ngrams |= (earlier * is_inside).astype(np.uint64) << 16 * back
-        is_inside &= earlier != END
+        is_inside &= earlier != end
     return ngrams
 
 

@@ -1,29 +1,25 @@
-"""From raw pairs to a vocabulary, a token store and a validation set, in two streamed passes."""
+"""From raw pairs to a vocabulary, a token store and a validation set."""
 
-import logging
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from latentmt.corpus.cleaning import CleanPair, Corpus, clean_pairs
+from latentmt.corpus.cleaning import CleanPair, Corpus
 from latentmt.corpus.phrases import PHRASE_WORDS, StockPhrases
+from latentmt.corpus.selection import Selection, fault
 from latentmt.corpus.store import Pair, write_store
 from latentmt.corpus.synthetic_slots import SlotMaker
 from latentmt.corpus.variation import as_read, as_typed, with_stops
 from latentmt.corpus.vocabulary import CASING, VocabularyPlan, make_vocabulary
-from latentmt.errors import LatentMTError
 from latentmt.files import write_json
 from latentmt.schema import Count, Natural, Positive, Share, Size
 from latentmt.text.lexicon import Lexicon, learn_casing
+from latentmt.text.protect.slots import mark_pair
 from latentmt.text.protect.word_reader import WordReader
-from latentmt.text.subwords import UNKNOWN, Subwords
-from latentmt.text.symbols import SYMBOL
-
-log = logging.getLogger(__name__)
-
-_SAMPLE_PAIRS = 250_000  # what the vocabulary and the lexicons learn from
+from latentmt.text.subwords import UNKNOWN, Subwords, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -49,27 +45,15 @@ def prepare_corpus(
 ) -> dict[str, object]:
     """Fill `folder`. The store holds the corpora in order, and "stored" has how many pairs each became."""
     rng = random.Random(0)
-    dropped: Counter[str] = Counter()
-    cleaned = folder / "cleaned.tsv"
-    sample, sizes = _save_and_sample(clean_pairs(training, settings.max_ratio, dropped, rng), cleaned, rng)
-    if not sample:
-        raise LatentMTError(f"The training data has no usable pairs ({_reasons(dropped)}). Check --train.")
-    holding_out = validation is None
-    if validation is None:
-        validation = [[pair.raw for pair in sample[: min(settings.held_out, len(sample) // 10)]]]
-    marked_validation = list(clean_pairs(validation, float("inf"), Counter(), rng))
-    if not marked_validation:
-        raise LatentMTError("There are no validation pairs. Give some with --val, or more to --train.")
-    validation_keys = {_source_key(pair.source) for pair in marked_validation}
-    if holding_out:
-        sample = [pair for pair in sample if _source_key(pair.source) not in validation_keys]
+    marked = partial(mark_pair, rng=rng)
+    chosen = Selection(folder, training, validation, settings.max_ratio, settings.held_out, marked, rng)
+    sample, sizes = chosen.sample, chosen.sizes
     subwords = make_vocabulary(folder, sample, vocabulary, threads)
     reader = WordReader(subwords, Lexicon(folder / CASING, subwords, language), language)
     examples = _Examples(sample, subwords, settings, rng)
-    del sample
+    sample.clear()
     counts: Counter[str] = Counter()
     stored = [0] * len(training)
-    overlap: set[str] = set()
     phrases = StockPhrases()
 
     def shown(source: str, target: str) -> tuple[str, str]:
@@ -79,49 +63,60 @@ def prepare_corpus(
         return with_stops(*pair) if all(pair) and reader.writes_stops and not settings.typed_share else pair
 
     def encoded() -> Iterator[Pair]:
-        with cleaned.open(encoding="utf-8", newline="\n") as lines:
-            for line in lines:
-                corpus, source, target = line[:-1].split("\t")
-                if (key := _source_key(source)) in validation_keys:
-                    if holding_out:
-                        dropped["held out for validation"] += 1
-                        continue
-                    overlap.add(key)
-                pair = shown(source, target)
-                if fault := examples.fault(pair):
-                    dropped[fault] += 1
-                    continue
-                counts["pairs"] += 1
-                if settings.phrase_copies:
-                    phrases.add(*pair)
-                weight = (max(sizes.values()) / sizes[int(corpus)]) ** settings.balance
-                for _ in range(int(weight + rng.random())):
-                    variants = examples.of(pair)
-                    stored[int(corpus)] += len(variants)
-                    yield from variants
+        for corpus, source, target in chosen.training_pairs():
+            pair = shown(source, target)
+            if reason := examples.fault(pair):
+                chosen.dropped[reason] += 1
+                continue
+            counts["pairs"] += 1
+            if settings.phrase_copies:
+                phrases.add(*pair)
+            weight = (max(sizes.values()) / sizes[corpus]) ** settings.balance
+            for _ in range(int(weight + rng.random())):
+                variants = examples.of(pair)
+                stored[corpus] += len(variants)
+                yield from variants
         for phrase in phrases.pairs(settings.phrase_copies, rng):
             yield from examples.of_phrase(stopped(phrase))
         yield from examples.single_words()
 
     write_store(folder / "pairs", encoded())
-    cleaned.unlink()
-    if not counts:
-        raise LatentMTError(f"No training pair is left ({_reasons(dropped)}). Raise corpus.max_pieces.")
+    results = chosen.report(counts["pairs"], stored)
     write_json(
         folder / "validation.json",
-        [CleanPair(*shown(*pair[:2]), *pair[2:])._asdict() for pair in marked_validation],
+        [CleanPair(*shown(*pair[:2]), *pair[2:])._asdict() for pair in chosen.validation],
     )
-    log.info(f"Kept {counts['pairs']:,} pairs and dropped {dropped.total():,} ({_reasons(dropped)}).")
-    if overlap:
-        log.warning(
-            f"The training text holds {len(overlap):,} of the validation sources, which flatters scores."
-        )
-    return {
-        **counts,
-        "stored": stored,
-        "dropped": dict(dropped),
-        "validation sources in training": len(overlap),
-    }
+    return results
+
+
+def prepare_for_vocabularies(
+    folder: Path,
+    training: list[Corpus],
+    validation: list[Corpus] | None,
+    settings: CorpusSettings,
+    source_vocabulary: Vocabulary,
+    target_vocabulary: Vocabulary,
+) -> dict[str, object]:
+    """As `prepare_corpus`, for an imported model. That has no slots, so its text stays as it is."""
+
+    def spaced(source: str, target: str) -> tuple[str, str]:
+        return " ".join(source.split()), " ".join(target.split())
+
+    rng, stored = random.Random(0), [0] * len(training)
+    chosen = Selection(folder, training, validation, settings.max_ratio, settings.held_out, spaced, rng)
+
+    def encoded() -> Iterator[Pair]:
+        for corpus, source, target in chosen.training_pairs():
+            pair = source_vocabulary.encode(source), target_vocabulary.encode(target)
+            if reason := fault(*pair, settings.max_pieces, target_vocabulary.unknown):
+                chosen.dropped[reason] += 1
+            else:
+                stored[corpus] += 1
+                yield pair
+
+    write_store(folder / "pairs", encoded())
+    write_json(folder / "validation.json", [pair._asdict() for pair in chosen.validation])
+    return chosen.report(sum(stored), stored)
 
 
 class _Examples:
@@ -137,11 +132,7 @@ class _Examples:
 
     def fault(self, pair: tuple[str, str]) -> str | None:
         source, target = map(self._encode, pair)
-        if not source or not target:
-            return "an empty side"
-        if max(len(source), len(target)) > self._settings.max_pieces:
-            return "too long"
-        return "a character too rare for the vocabulary" if UNKNOWN in target else None
+        return fault(source, target, self._settings.max_pieces, UNKNOWN)
 
     def of(self, pair: tuple[str, str]) -> list[Pair]:
         rng, settings, variants = self._rng, self._settings, [pair]
@@ -175,30 +166,3 @@ class _Examples:
 
     def _encoded(self, pairs: Iterable[tuple[str, str]]) -> list[Pair]:
         return [(self._encode(pair[0]), self._encode(pair[1])) for pair in pairs if not self.fault(pair)]
-
-
-def _save_and_sample(
-    pairs: Iterable[CleanPair], path: Path, rng: random.Random
-) -> tuple[list[CleanPair], Counter[int]]:
-    """Write all the pairs. Returns a uniform sample of them in random order, and each corpus's size."""
-    sample: list[CleanPair] = []
-    sizes: Counter[int] = Counter()
-    with path.open("w", encoding="utf-8", newline="\n") as lines:
-        for number, pair in enumerate(pairs):
-            lines.write(f"{pair.corpus}\t{pair.source}\t{pair.target}\n")
-            sizes[pair.corpus] += len(pair.source)
-            if number < _SAMPLE_PAIRS:
-                sample.append(pair)
-            elif (place := rng.randrange(number + 1)) < _SAMPLE_PAIRS:
-                sample[place] = pair
-    rng.shuffle(sample)
-    return sample, sizes
-
-
-def _source_key(marked: str) -> str:
-    """Equal for sources that differ only in letter case or in their slots."""
-    return SYMBOL.sub("#", marked).casefold()
-
-
-def _reasons(dropped: Counter[str]) -> str:
-    return ", ".join(f"{reason}: {count:,}" for reason, count in dropped.most_common()) or "none dropped"

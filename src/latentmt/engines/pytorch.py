@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from latentmt.engines.protocol import OWN_MARKS, Encoded, Engine, Latents, Lattice, Pieces, collapse, padded
+from latentmt.engines.protocol import Encoded, Engine, Latents, Lattice, Pieces, collapse, padded
 from latentmt.engines.torch_networks import checked_device, half_precision, open_network
 from latentmt.model.folder import ModelFolder
 from latentmt.networks.latent import Gaussian, LatentModel
@@ -38,7 +38,9 @@ class TorchEngine(Engine):
     batch_pieces: int = (
         0  # a float product's rounding depends on its shape, and so on a sentence's neighbours
     )
-    marks: frozenset[int] = OWN_MARKS
+
+    def __post_init__(self) -> None:
+        self.marks = self.latent.family.marks
 
     @contextmanager
     def _inferring(self) -> Iterator[None]:
@@ -136,5 +138,4 @@ def load_engine(model: ModelFolder, device: str = "cpu") -> TorchEngine:
         blank_penalty=model.description.blank_penalty,
         half=is_cuda,
         batch_pieces=_CUDA_BATCH_PIECES * is_cuda,
-        marks=model.description.marks,
     )

@@ -70,6 +70,7 @@ def _family(imported: ModelFolder) -> Family:
         tuple(vocabularies.before),
         next(iter(vocabularies.after), None),
         len(teacher.tensor("encoder.distances", np.float32, None, None)) if has_buckets else 0,
+        description.marks,
     )
 
 

@@ -55,7 +55,8 @@ def inference_curves(systems: Systems, sources: list[str], scorer: Scorer) -> Cu
         return scorer.bleu(systems.build(name).translate(sources))
 
     curves = Curves({count: bleu(f"search-{count}") for count in _SAMPLES})
-    engine = load_engine(systems.model, systems.device) if systems.model.has_weights("latent") else None
+    has_bounds = systems.model.has_weights("latent") and not systems.model.description.is_imported
+    engine = load_engine(systems.model, systems.device) if has_bounds else None
     for method in (name for name in STEPS if name in systems.names()):
         if engine:
             curves.bleu_by_steps[method], curves.bound_by_steps[method] = _by_steps(

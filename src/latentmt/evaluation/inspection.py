@@ -25,6 +25,8 @@ class Inspection:
 
     def __init__(self, model: ModelFolder, text: str, steps: int) -> None:
         steps = Inference(steps=steps).steps
+        if model.description.is_imported:
+            raise LatentMTError("inspect draws only students that were trained from nothing. Use -m starter.")
         self.text, self._line = text, text_pipeline(model).prepare(" ".join(text.splitlines()))
         if len(self._line.sentences) != 1:
             raise LatentMTError(

@@ -13,10 +13,12 @@ from latentmt.engines.native.library import MAX_BEAM
 from latentmt.engines.torch_networks import checked_device, open_network
 from latentmt.errors import LatentMTError
 from latentmt.evaluation.baselines import ctranslate2_backend, on_ctranslate2
-from latentmt.model.folder import ModelFolder
+from latentmt.model.folder import ModelFolder, is_firefox, is_foreign
+from latentmt.training.records import read_record
 from latentmt.translator import Translator
 from latentmt.translator.autoregressive_backend import AutoregressiveBackends
 from latentmt.translator.backend import Backend
+from latentmt.translator.imported_model import on_text
 from latentmt.translator.torch_backend import torch_backend
 
 Lines = Callable[[list[str]], list[str]]
@@ -71,6 +73,9 @@ class Systems:
         self._place, self._has_ctranslate2 = checked_device(device), ctranslate2_runs_on(device)
         self.model, self._threads, self.device = model, threads, device
         self._pretrained = model.path.parent / "pretrained" / "ctranslate2"
+        # What the run was given as its teacher. CTranslate2 runs that, and not our import of it.
+        named = read_record(self._pretrained.parent).get("settings", {}).get("--teacher")
+        self._original = named if named and is_foreign(named) and not is_firefox(named) else None
         self._no_latent = model.path.parent / "no_latent_model"
         self._translators: dict[str | None, Translator] = {}
 
@@ -103,7 +108,10 @@ class Systems:
         return System(name.partition("@")[0], engine, *self._system(parts["family"], engine, count), judging)
 
     def on_text(self, backend: Backend) -> Lines:
-        return self.translator().with_backend(backend).translate
+        is_imported = self.model.description.is_imported
+        return (
+            self.translator().with_backend(on_text(backend, self.model) if is_imported else backend).translate
+        )
 
     def _engines(self, name: str) -> list[str]:
         family, model = _FAMILIES[name], self.model
@@ -121,7 +129,10 @@ class Systems:
             return []
         usable = {"native": self.device == "cpu" and model.has_int8_weights(family.network)}
         usable |= {} if self._has_ctranslate2 else {"ctranslate2": False}
-        return [engine for engine in family.engines if usable.get(engine, model.has_weights(family.network))]
+        engines = family.engines
+        if model.description.is_imported and "ctranslate2" in engines:
+            engines = ("native", "torch", *["ctranslate2"] * bool(self._original))
+        return [engine for engine in engines if usable.get(engine, model.has_weights(family.network))]
 
     def _system(self, family: str, engine: str, count: int) -> tuple[dict[str, Any], Lines]:
         network, model, threads = _FAMILIES[family].network, self.model, self._threads
@@ -133,15 +144,18 @@ class Systems:
         if network == "no_latent":
             baseline = Systems(ModelFolder(self._no_latent), threads, self.device)
             return baseline._system("default" if family == "no-latent" else "prior", engine, count)
+        if network == "teacher" and engine == "ctranslate2" and model.description.is_imported:
+            source, target = model.description.languages
+            hardware: Any = {"engine": engine, "threads": threads, "device": self.device, "cache": 0}
+            original = Translator(self._original, source_language=source, target_language=target, **hardware)
+            return {"beam": count}, original.with_options({"beam": count}).translate
         if network in ("teacher", "shallow", "cmlm"):
             if engine == "ctranslate2":
                 backend = ctranslate2_backend(on_ctranslate2(model, network, threads, self.device), count)
             elif engine == "native":
                 backend = AutoregressiveBackends(model, network, threads).backend(count)
             else:
-                module = open_network(model, network).to(self._place)
-                decode = module.mask_predict if network == "cmlm" else module.search
-                backend = torch_backend(decode, count, self._place)
+                backend = torch_backend(open_network(model, network), count, self._place)
             return {"passes" if network == "cmlm" else "beam": count}, self.on_text(backend)
         translator = self.translator(engine)
         if family == "default":

@@ -14,7 +14,9 @@ _ROUND_PIECES = 8
 _ADDED_PER_PIECE = 6
 
 
-def learn_shortlist(store: TokenStore, pieces: int, common: int, per_piece: int) -> Shortlist:
+def learn_shortlist(
+    store: TokenStore, pieces: int, common: int, per_piece: int, slots: range = SLOT_PIECES
+) -> Shortlist:
     """The commonest target pieces; and for each source piece, itself and its likeliest translations.
 
     The rows grow in rounds, each from the target pieces that their sentences are not yet offered. So no place
@@ -25,11 +27,11 @@ def learn_shortlist(store: TokenStore, pieces: int, common: int, per_piece: int)
     counts = np.zeros(pieces, np.int64)
     for batch in batches:
         counts += np.bincount(store.padded(batch)[1].ravel(), minlength=pieces)
-    counts[[PAD, *SLOT_PIECES]] = 0  # a slot is allowed only if the source has it
+    counts[[PAD, *slots]] = 0  # a slot is allowed only if the source has it
     commonest = np.append(BLANK, np.argsort(-counts, kind="stable")[: min(common, np.count_nonzero(counts))])
     table, rounds = np.arange(pieces)[:, None], []
     while table.shape[1] < per_piece:
-        lexicon = learn_lexicon(_missed(store, batches, commonest, table))
+        lexicon = learn_lexicon(_missed(store, batches, [PAD, *slots, *commonest], table))
         rounds.append(_likeliest(lexicon, pieces, per_piece))
         table = np.hstack([table, rounds[-1][:, :_ROUND_PIECES]])
     # A small corpus is soon covered, and new text is not: the rounds' runners-up fill the rows.
@@ -45,11 +47,11 @@ def _distinct_first(table: Indices) -> Indices:
     return np.take_along_axis(table, np.argsort(is_repeat, axis=1, kind="stable"), axis=1)
 
 
-def _missed(store: TokenStore, batches: list[Indices], common: Indices, table: Indices) -> Iterator[Pair]:
+def _missed(store: TokenStore, batches: list[Indices], always: list[int], table: Indices) -> Iterator[Pair]:
     """Sources, each with the pieces of its target that it is not offered."""
     for sources, targets in map(store.padded, batches):
         offered = np.zeros((len(sources), len(table)), bool)
-        offered[:, [PAD, *SLOT_PIECES, *common]] = True
+        offered[:, always] = True
         np.put_along_axis(offered, table[sources].reshape(len(sources), -1), True, axis=1)
         is_missed = ~np.take_along_axis(offered, targets, axis=1)
         for at in np.flatnonzero(is_missed.any(axis=1)):

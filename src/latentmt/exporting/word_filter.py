@@ -9,14 +9,15 @@ from latentmt.corpus.kneser_ney import sampled_targets
 from latentmt.corpus.store import TokenStore
 from latentmt.exporting.ngram_table import mixed
 from latentmt.model.words import Words
+from latentmt.text.subwords import END
 
 _BASE, _MODULUS = 0x01000193, 1 << 32
 _WORDS_A_CELL = 2  # at most; the filter then takes under 1% of other words for its own
 
 
-def learn_words(store: TokenStore, pieces: list[str], earlier: Words | None = None) -> Words:
+def learn_words(store: TokenStore, pieces: list[str], earlier: Words | None = None, end: int = END) -> Words:
     spellings = np.array([_spelling(piece) for piece in pieces], np.uint32)
-    hashes = mixed(_words(sampled_targets(store), spellings).astype(np.uint64))
+    hashes = mixed(_words(sampled_targets(store, end), spellings).astype(np.uint64))
     # A cell is chosen by the hash's low bits, so copies of a filter side by side hold the same words.
     cells = (earlier or Words.empty(0)).cells.copy()
     while len(cells) * _WORDS_A_CELL < len(hashes):

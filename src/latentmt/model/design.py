@@ -20,6 +20,11 @@ class SpecialPieces:
     pad: Natural | None = PAD
     blank: Natural | None = BLANK  # CTC's
 
+    @property
+    def boundary(self) -> int:
+        """What stands between sentences in a table of n-grams, whose keys cannot hold piece 0."""
+        return self.end or self.unknown
+
 
 @dataclass(frozen=True)
 class VocabularyLayout:

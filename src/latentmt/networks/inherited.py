@@ -43,8 +43,8 @@ class InheritedStudent(LatentModel):
         pieces, width = teacher.embedding.table.shape
         super().__init__(pieces, shape, layout, dropout, family)
         self.encoder.dropout = 0.0
-        # Gives the encoder's states for sentences, where that is faster than PyTorch.
-        self.outside_encoder: Callable[[Tensor], Tensor] | None = None
+        # From all that the encoder reads of some sentences, to their states one after another.
+        self.outside_encoder: Callable[[list[list[int]]], Tensor] | None = None
         self.input_map = nn.Linear(width, width)
         self.offset_code = nn.Parameter(torch.zeros(width))
         self.blank_vector = nn.Parameter(torch.zeros(width))
@@ -90,9 +90,9 @@ class InheritedStudent(LatentModel):
     def encode(self, source: Tensor) -> tuple[Tensor, Tensor]:
         if self.outside_encoder is None:
             return super().encode(source)
-        mask = self.framed(source)[1]
+        pieces, mask = self.framed(source)
         h = torch.zeros(*mask.shape, len(self.offset_code))
-        h[mask] = self.outside_encoder(source)
+        h[mask] = self.outside_encoder([row[own].tolist() for row, own in zip(pieces, mask, strict=True)])
         return h, mask
 
     def embedded_target(self, target: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from torch.nn import functional
 from latentmt.architecture import Depth, Shape, longest_output
 from latentmt.model.design import Design, SpecialPieces, StackDesign
 from latentmt.networks.layers import OURS, Embedding, LayerCache, Stack, length_mask
-from latentmt.text.subwords import END, PAD
+from latentmt.text.subwords import END, MASK, PAD
 
 # Dropping sentences from a search copies its caches, so it waits until this share of them is done.
 _DONE_SHARE = 0.25
@@ -30,6 +30,7 @@ class Family:
     prompt: tuple[int, ...] = ()
     source_end: int | None = None  # where one follows each source
     buckets: int = 0  # of the distances that a stack scores
+    marks: frozenset[int] = frozenset(range(MASK + 1))  # the pieces that write nothing
 
 
 OWN_FAMILY = Family()

@@ -4,13 +4,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from latentmt.architecture import Depth, LatentLayout, RefinerLayout
+from latentmt.architecture import MAX_POSITIONS, Depth, LatentLayout, RefinerLayout
 from latentmt.corpus.store import TokenStore
 from latentmt.corpus.vocabulary import SUBWORDS, VocabularyPlan
 from latentmt.engines.torch_networks import load_network
+from latentmt.lazy import lazy
 from latentmt.model.description import Description
 from latentmt.model.design import VocabularyLayout
 from latentmt.model.folder import ModelFolder
+from latentmt.model.vocabulary_files import ImportedVocabulary
+from latentmt.networks.inherited import student_design
 from latentmt.schema import narrowed
 from latentmt.text.subwords import Subwords
 from latentmt.training.checkpoints import WEIGHTS
@@ -22,11 +25,12 @@ from latentmt.training.upsampling import fitting_upsampling
 from latentmt.training.validation import Validation
 
 OPTIONAL_NETWORKS = ("score", "energy", "cmlm", "shallow")
+TEACHER_FOLDER = "model"  # within the stage pretrained
 
 
 @dataclass(frozen=True)
 class Run:
-    """In this code, the teacher is always the run's own autoregressive Transformer."""
+    """The teacher is the run's own autoregressive Transformer or, where it inherits, the pretrained model."""
 
     folder: Path
     recipe: Recipe
@@ -35,6 +39,20 @@ class Run:
     machine: Machine
     origin: Origin | None = None  # earlier work of ours: `--init MODEL` or `--teacher RUN`
     pretrained: str | None = None  # a hub model that translates the sources: `--teacher HUB_ID`
+
+    @property
+    def inherits(self) -> bool:
+        """Whether the student starts from the pretrained model's weights, and no other teacher is trained."""
+        return self.recipe.inherit.enabled
+
+    @lazy
+    def teacher_model(self) -> ModelFolder:
+        """Of a run that inherits."""
+        return ModelFolder(self.folder / "pretrained" / TEACHER_FOLDER)
+
+    @property
+    def imported(self) -> ModelFolder | None:
+        return self.teacher_model if self.inherits else None
 
     @property
     def adapted(self) -> ModelFolder | None:
@@ -67,27 +85,39 @@ class Run:
         """What every network but the teacher learns from."""
         return TokenStore(self.folder / "distilled" / "pairs") if self.distils else self.references()
 
-    def subwords(self) -> Subwords:
-        return Subwords(self.folder / "corpus" / SUBWORDS)
+    def subwords(self) -> Subwords | ImportedVocabulary:
+        """The target's."""
+        return (
+            self.teacher_model.vocabularies.target
+            if self.inherits
+            else Subwords(self.folder / "corpus" / SUBWORDS)
+        )
 
     def validation_pairs(self) -> Validation:
         longest, language = self.recipe.corpus.max_pieces, self.training.target_language
-        return Validation(self.folder / "corpus", longest, language, self.machine.device)
+        vocabularies = self.teacher_model.vocabularies if self.inherits else None
+        return Validation(self.folder / "corpus", longest, language, self.machine.device, vocabularies)
 
     def finished(self, name: str) -> Any:
-        return load_network(name, self.description(name != "teacher"), self.folder / name / WEIGHTS)
+        return load_network(
+            name, self.description(name != "teacher"), self.folder / name / WEIGHTS, self.imported
+        )
 
     def description(self, fitted: bool = True) -> Description:
         """`fitted` asks for the upsampling that the lessons need, so they must exist."""
         recipe, latent = self.recipe, narrowed(LatentLayout, self.recipe.latent)
         # A few passes cannot teach a model another spacing, and a blend of two would have neither.
         if fitted and latent.output == "ctc" and not self.adapted:
-            upsampling = fitting_upsampling(self.lessons(), latent, recipe.corpus.max_pieces)
+            ends_source = self.inherits and self.teacher_model.description.design.ends_source
+            upsampling = fitting_upsampling(self.lessons(), latent, recipe.corpus.max_pieces, ends_source)
             latent = replace(latent, upsampling=upsampling)
 
         def optional(kind: type, settings: Any) -> Any:
             return narrowed(kind, settings) if settings.enabled else None
 
+        score, energy = optional(RefinerLayout, recipe.score), optional(RefinerLayout, recipe.energy)
+        if self.inherits:
+            return replace(_with_student(self.teacher_model.description, latent), score=score, energy=energy)
         joint = VocabularyLayout(len(self.subwords()))
         return Description(
             self.training.source_language,
@@ -98,9 +128,18 @@ class Run:
             recipe.shape,
             narrowed(Depth, recipe.teacher),
             latent,
-            optional(RefinerLayout, recipe.score),
-            optional(RefinerLayout, recipe.energy),
+            score,
+            energy,
             optional(Depth, recipe.cmlm),
             optional(Depth, recipe.shallow),
             needs_stops=not recipe.corpus.typed_share,
         )
+
+
+def _with_student(teacher: Description, layout: LatentLayout) -> Description:
+    depth = teacher.teacher
+    decoder_layers = min(layout.decoder_layers, depth.decoder_layers)
+    layout = replace(layout, encoder_layers=depth.encoder_layers, decoder_layers=decoder_layers)
+    fitting = int((MAX_POSITIONS - 2 - layout.ctc_length(0)) / layout.upsampling)
+    design = student_design(teacher.design)
+    return replace(teacher, latent=layout, design=design, max_pieces=min(teacher.max_pieces, fitting))

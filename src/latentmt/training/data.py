@@ -1,7 +1,7 @@
 """The text that a run is given."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from itertools import chain
 from pathlib import Path
@@ -38,10 +38,26 @@ class Data:
     def has_targets(self) -> bool:
         return all(has_targets(name, *self._options) for name in self.names)
 
-    def fingerprint(self, sources_only: bool) -> str:
-        """Of the text, not of its files. It reads all of them, so a fault is found before any work."""
+    def with_targets(self) -> "Data":
+        return replace(self, names=tuple(name for name in self.names if has_targets(name, *self._options)))
+
+    def without_targets(self) -> "Data":
+        return replace(
+            self, names=tuple(name for name in self.names if name not in self.with_targets().names)
+        )
+
+    def fingerprint(self, sources_only: bool | None) -> str:
+        """Of the text, not of its files. It reads all of them, so a fault is found before any work.
+
+        With None, it covers the targets of those corpora that have them.
+        """
+        items: Iterator[Sequence[str]]
+        if sources_only is None:
+            items = chain(self.with_targets().pairs(), self.without_targets().sources())
+        else:
+            items = self.sources() if sources_only else self.pairs()
         digest, is_empty = blake2b(digest_size=8), True
-        for item in self.sources() if sources_only else self.pairs():
+        for item in items:
             digest.update(ascii(item).encode())
             is_empty = is_empty and not "".join(item).strip()
         if is_empty and self.names:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -33,8 +34,10 @@ def translate_in_shards(
     folder: Path,
     machine: Machine,
     allowance: Allowance,
+    seconds: float | None = None,
 ) -> None:
-    """Save `translate` of each shard that `folder` lacks. The processes take turns."""
+    """Save `translate` of each shard that `folder` lacks, for `seconds` at most. Processes take turns."""
+    started = time.monotonic()
     folder.mkdir(exist_ok=True)
     own = islice(enumerate(_runs(items, SHARD_SENTENCES)), machine.rank, None, machine.processes)
     missing = ((number, shard) for number, shard in own if not _shard_path(folder, number).exists())
@@ -44,6 +47,8 @@ def translate_in_shards(
             for number, shard in group:
                 write_text(_shard_path(folder, number), json.dumps(list(islice(outputs, len(shard)))))
                 show(number * SHARD_SENTENCES + len(shard), total)
+            if seconds is not None and time.monotonic() - started > seconds:
+                break
     machine.wait_for_all()
 
 

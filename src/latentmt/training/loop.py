@@ -47,6 +47,7 @@ class Trainer:
         seed: int,
         folder: Path,
         adapting: Adapting | None = None,
+        relative_step: float = 0.0,
     ) -> None:
         self.objective, self.schedule, self.machine = objective.to(machine.device), schedule, machine
         self.seed, self.folder, self.adapting = seed, folder, adapting
@@ -56,7 +57,7 @@ class Trainer:
         if left_out := len(store) - len(usable):
             log.info(f"{folder.name}: {left_out:,} of {len(store):,} pairs do not fit CTC and are left out.")
         self.batches = Batches(store, usable, schedule.batch_tokens, seed)
-        self.optimiser = Optimiser(objective.network, schedule)
+        self.optimiser = Optimiser(objective.network, schedule, relative_step)
         self.parallel = machine.in_parallel(objective)
         self.curves = Curves(folder)
         self._steps_a_pass = self.batches.per_epoch / (schedule.accumulate * machine.processes)

@@ -57,7 +57,9 @@ class Machine:
         """The module, with its gradients averaged over the processes."""
         if self.processes == 1:
             return module
-        return nn.parallel.DistributedDataParallel(module, [self.device] if self.is_gpu else None)
+        devices = [self.device] if self.is_gpu else None
+        # No buffer ever changes, and a frozen encoder is too large to send at each step.
+        return nn.parallel.DistributedDataParallel(module, devices, broadcast_buffers=False)
 
     def wait_for_all(self) -> None:
         if self.processes > 1:

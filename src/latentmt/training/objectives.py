@@ -69,8 +69,9 @@ class _Decoding(Objective):
         self.network, self.settings = network, settings
 
     def usable(self, store: TokenStore) -> Indices:
-        is_ctc = self.settings.output == "ctc"
-        return np.flatnonzero(fits_ctc(store, self.settings)) if is_ctc else super().usable(store)
+        if self.settings.output != "ctc":
+            return super().usable(store)
+        return np.flatnonzero(fits_ctc(store, self.settings, self.network.family.design.ends_source))
 
     def output_loss(self, source: Tensor, u: Tensor, mask: Tensor, target: Tensor) -> Tensor:
         """-log p(y | x, z, m) - log p(m | x, z)."""
@@ -95,7 +96,7 @@ class WithoutLatent(_Decoding):
         super().__init__(network, settings)
         nn.init.zeros_(network.latent_in.weight)
         for name, parameter in network.named_parameters():
-            parameter.requires_grad_(name.startswith(("embedding.", "encoder.", "decoder.", "log_spread")))
+            parameter.requires_grad_(not name.startswith(("prior_", "posterior_", "target_", "latent_in")))
 
     def forward(self, source: Tensor, target: Tensor, progress: float) -> Loss:
         return Loss(self.output_loss(source, *self.network.encode(source), target))
@@ -161,9 +162,10 @@ class ImitateDelta(Objective):
 
     def forward(self, source: Tensor, target: Tensor, progress: float) -> Loss:
         engine = self.engine
-        encoded = engine.encode([[piece for piece in row if piece != PAD] for row in source.tolist()])
-        noise = torch.rand(len(source), 1, 1) * torch.randn(*source.shape, encoded.mean.shape[2])
-        z = encoded.mean + engine.prior_std(encoded) * noise[source.cpu() != PAD].numpy()
+        pieces, real = (part.cpu() for part in engine.latent.framed(source))
+        encoded = engine.encode([row[own].tolist() for row, own in zip(pieces, real, strict=True)])
+        noise = torch.rand(len(source), 1, 1) * torch.randn(*real.shape, encoded.mean.shape[2])
+        z = encoded.mean + engine.prior_std(encoded) * noise[real].numpy()
         move = engine.tensor(refined(engine, encoded, z, "delta", self.settings.delta_steps) - z)[0]
         h, mask, latents = engine.inputs(encoded, z)
         predicted = self.network(h, mask, latents)[mask]

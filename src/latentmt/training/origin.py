@@ -13,11 +13,14 @@ from latentmt.errors import LatentMTError
 from latentmt.files import read_json
 from latentmt.model.file_names import DESCRIPTION, INT8_FILES
 from latentmt.model.folder import ModelFolder, is_archive, is_packaged
+from latentmt.model.importers.cache import imported
 from latentmt.networks.transformer import EncoderDecoder
 from latentmt.text.subwords import Subwords
 from latentmt.training.checkpoints import WEIGHTS
+from latentmt.training.data import Data
 from latentmt.training.records import Table, is_finished, read_record
 from latentmt.training.respelling import respelt
+from latentmt.translator.opening import check_languages
 
 _NETWORKS = ("teacher", "latent", "score", "energy", "cmlm", "shallow")
 _TYPED_SHARE = 0.15
@@ -59,14 +62,39 @@ class Origin:
 
 
 def is_ours(location: str) -> bool:
-    """Whether it names a model or a run of latentmt's, and not a pretrained model."""
+    """Whether it names a model or a run that latentmt trained from nothing, and not a pretrained model."""
+    if (Path(location) / "recipe.json").is_file():
+        return not has_inherited(Path(location))
+    return _is_model_folder(location) and not ModelFolder(location).description.is_imported
+
+
+def has_inherited(run: Path) -> bool:
+    return bool(read_json(run / "recipe.json").get("inherit", {}).get("enabled"))
+
+
+def _is_model_folder(location: str) -> bool:
     is_folder = any((Path(location) / name).is_file() for name in (DESCRIPTION, "recipe.json"))
     return is_folder or is_packaged(location) or is_archive(location)
+
+
+def pretrained_model(name: str, data: Data) -> ModelFolder:
+    """On our kernels. Raises `BeyondKernels` for one that they cannot hold."""
+    languages = data.source_language, data.target_language
+    model = ModelFolder(name if _is_model_folder(name) else imported(name, *languages))
+    check_languages(name, (model.description.source_language, model.description.target_language), languages)
+    if model.description.latent:
+        raise LatentMTError(f"{name} has a student already. Give --teacher the model that it started from.")
+    return model
 
 
 def initial_model(location: str | Path) -> Origin:
     model = ModelFolder(location)
     model.description.require_student()
+    if model.description.is_imported:
+        raise LatentMTError(
+            f"{location} started from a pretrained model, and --init cannot fine-tune such a one. "
+            "Train a new student with --teacher, and add your text to --train."
+        )
     names = [name for name in _NETWORKS if name in ("teacher", "latent") or model.has_weights(name)]
     return _from_model(model, names)
 

@@ -8,7 +8,7 @@ from latentmt.errors import LatentMTError
 from latentmt.training.context import Run
 from latentmt.training.records import ORIGIN, Table, is_finished, read_record
 from latentmt.training.stages import Stage
-from latentmt.training.work import model, networks, text
+from latentmt.training.work import inheriting, model, networks, text
 
 _UNTIMED_SHARE = 0.03  # of a time budget, set aside for each of distilling and exporting
 _TOKEN_COSTS = {"latent": 1.4, "score": 2.8, "energy": 2.8}  # beside the teacher's
@@ -16,7 +16,7 @@ _ADAPTED_TRAINING = ("rate", "passes", "dropout", "blend", "piece_blend")
 
 
 def planned_stages(run: Run) -> list[Stage]:
-    stages = [*_text_stages(run), _network_stage(run, "teacher", "corpus")]
+    stages = _text_stages(run) + ([] if run.inherits else [_network_stage(run, "teacher", "corpus")])
     if run.distils:
         distil = partial(networks.distil_sources, run)
         stages.append(Stage("distilled", ("teacher",), _settings(run, "distil"), distil, _UNTIMED_SHARE))
@@ -53,6 +53,8 @@ def weighed_by_steps(stages: list[Stage]) -> list[Stage]:
 def _text_stages(run: Run) -> list[Stage]:
     languages = {"--from": run.training.source_language, "--to": run.training.target_language}
     given = languages | run.machine.agreed(partial(_fingerprints, run))
+    if run.inherits:
+        return _inheriting_stages(run, languages, given)
     corpus = given | _settings(run, "corpus", "subwords")
     if run.origin:
         corpus[ORIGIN] = run.origin.fingerprint
@@ -66,7 +68,19 @@ def _text_stages(run: Run) -> list[Stage]:
     ]
 
 
+def _inheriting_stages(run: Run, languages: Table, given: Table) -> list[Stage]:
+    share = run.recipe.inherit.distil_share * bool(run.training.without_targets().names)
+    teacher, distil = languages | {"--teacher": run.pretrained}, given | _settings(run, "distil")
+    return [
+        Stage("pretrained", (), teacher, partial(inheriting.keep_teacher, run)),
+        Stage("distilled", ("pretrained",), distil, partial(inheriting.translate, run), share),
+        Stage("corpus", ("distilled",), given | _settings(run, "corpus"), partial(inheriting.prepare, run)),
+    ]
+
+
 def _fingerprints(run: Run) -> Table:
+    if run.training.names and run.inherits:
+        return {"--train": run.training.fingerprint(None), "--val": run.validation.fingerprint(None)}
     if run.training.names:
         is_translated = bool(run.pretrained)
         return {
@@ -80,8 +94,9 @@ def _fingerprints(run: Run) -> Table:
 
 def _network_stage(run: Run, name: str, after: str) -> Stage:
     section = networks.section_of(name)
+    start = {"inherit.step": run.recipe.inherit.step} if run.inherits else _settings(run, "shape")
     settings = (
-        _settings(run, "shape", section) | _adapting(run, *_ADAPTED_TRAINING) | {"seed": run.recipe.seed}
+        start | _settings(run, section) | _adapting(run, *_ADAPTED_TRAINING) | {"seed": run.recipe.seed}
     )
     share = settings.pop(f"{section}.share") if settings[f"{section}.steps"] else 0.0
     return Stage(name, (after,), settings, partial(networks.train, run, name), share)

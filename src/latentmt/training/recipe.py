@@ -85,6 +85,13 @@ class NoLatentSettings:
 
 
 @dataclass(frozen=True)
+class InheritSettings:
+    enabled: Switch
+    step: Positive
+    distil_share: Positive
+
+
+@dataclass(frozen=True)
 class AdaptSettings:
     enabled: Switch
     rate: Positive
@@ -114,6 +121,7 @@ class Recipe:
     ngrams: NgramSettings
     shortlist: ShortlistSettings
     adapt: AdaptSettings
+    inherit: InheritSettings
 
 
 def load_recipe(name: str, changes: Mapping[str, object], inherited: Table | None = None) -> Recipe:
@@ -130,7 +138,23 @@ def load_recipe(name: str, changes: Mapping[str, object], inherited: Table | Non
         raise LatentMTError(
             'The no_latent baseline is a CTC model. Set latent.output="ctc", or leave it out.'
         )
+    if recipe.inherit.enabled:
+        _check_inheriting(recipe)
     return recipe
+
+
+def _check_inheriting(recipe: Recipe) -> None:
+    needs = {
+        'latent.output="ctc"': recipe.latent.output == "ctc",
+        "latent.cross_attention=true": recipe.latent.cross_attention,
+        "cmlm.enabled=false": not recipe.cmlm.enabled,
+        "shallow.enabled=false": not recipe.shallow.enabled,
+    }
+    if unmet := [need for need, is_met in needs.items() if not is_met]:
+        raise LatentMTError(
+            f"A student that starts from its teacher's weights needs {unmet[0]}. "
+            "Leave that setting as it is, or add --recipe small to train one from nothing."
+        )
 
 
 def _extended(name: str) -> Table:

@@ -11,13 +11,22 @@ import filelock
 
 from latentmt.errors import LatentMTError
 from latentmt.files import resolved, write_json
+from latentmt.model.importers.faults import BeyondKernels
 from latentmt.text.languages import same_language
 from latentmt.training.context import Run
 from latentmt.training.data import Data
 from latentmt.training.finishing.comparison import report
 from latentmt.training.machine import Machine, denormals_flushed
 from latentmt.training.migration import former_defaults
-from latentmt.training.origin import Origin, adapting_settings, initial_model, is_ours, reused_teacher
+from latentmt.training.origin import (
+    Origin,
+    adapting_settings,
+    has_inherited,
+    initial_model,
+    is_ours,
+    pretrained_model,
+    reused_teacher,
+)
 from latentmt.training.plan import planned_stages, weighed_by_steps
 from latentmt.training.recipe import load_recipe
 from latentmt.training.records import Table, read_record
@@ -33,7 +42,7 @@ def run_training(
     training: Data,
     validation: Data,
     folder: Path,
-    recipe_name: str,
+    recipe_name: str | None,
     changes: Mapping[str, object],
     minutes: float | None,
     teacher: str | None,
@@ -48,10 +57,15 @@ def run_training(
         raise LatentMTError("--init brings its own teacher. Give either it or --teacher.")
     earlier, pretrained = (teacher, None) if teacher and is_ours(teacher) else (None, teacher)
     origin, inherited = _starting_point(earlier, init, training)
+    recipe_name = recipe_name or _default_recipe(folder, pretrained, training)
     changes = former_defaults(folder) | dict(changes)
     recipe = load_recipe(recipe_name, changes, inherited)
     if origin and origin.initial and recipe.adapt.enabled:
         recipe = load_recipe(recipe_name, adapting_settings(origin) | changes, inherited)
+    if recipe.inherit.enabled and not pretrained:
+        raise LatentMTError(
+            f"The recipe {recipe_name} needs a pretrained --teacher, such as google-t5/t5-small."
+        )
     machine = Machine(device, recipe.precision)
     stages = planned_stages(Run(folder, recipe, training, validation, machine, origin, pretrained))
     if until not in [None, *(names := [stage.name for stage in stages])]:
@@ -70,6 +84,17 @@ def run_training(
         if machine.is_writer:
             _conclude(folder / "model")
     return folder / "model"
+
+
+def _default_recipe(folder: Path, pretrained: str | None, data: Data) -> str:
+    """A student starts from a pretrained teacher's weights where it can. A run goes on as it began."""
+    if (folder / _RECIPE).is_file():
+        return "inherit" if has_inherited(folder) else "small"
+    try:
+        return "inherit" if pretrained and pretrained_model(pretrained, data) else "small"
+    except BeyondKernels as cause:
+        log.info(f"The student starts from nothing, since our kernels cannot run {pretrained}: {cause}.")
+        return "small"
 
 
 def _conclude(model: Path) -> None:

@@ -10,12 +10,15 @@ from typing import Any
 import torch
 from sacrebleu import BLEU, CHRF
 
+from latentmt.corpus.vocabulary import SUBWORDS
 from latentmt.engines.protocol import Pieces, padded
+from latentmt.model.vocabulary_files import ImportedVocabulary, Vocabularies
 from latentmt.text.languages import language_name
 from latentmt.text.subwords import Subwords
 from latentmt.training.records import read_validation
 
 _MAX_SOURCE_PIECES = 30_000  # a run translates them about 50 times
+_MAX_IMPORTED_PIECES = 8000  # such a model does twenty times the work for each
 _BATCH = 100
 
 
@@ -50,13 +53,28 @@ class Validation:
     A score is the mean over the corpora, or one with long sentences would outweigh the others.
     """
 
-    def __init__(self, corpus: Path, max_pieces: int, target_language: str, device: torch.device) -> None:
-        self.subwords = subwords = Subwords(corpus / "subwords.model")
+    def __init__(
+        self,
+        corpus: Path,
+        max_pieces: int,
+        target_language: str,
+        device: torch.device,
+        imported: Vocabularies | None = None,
+    ) -> None:
+        self.source_vocabulary: Subwords | ImportedVocabulary
+        self._target: Subwords | ImportedVocabulary
+        self.source_vocabulary, self._target = imported[:2] if imported else [Subwords(corpus / SUBWORDS)] * 2
+        before, after = (imported.before, imported.after) if imported else ([], [])
         pairs = [
-            (subwords.encode(pair["source"])[:max_pieces], subwords.encode(pair["target"])[:max_pieces], pair)
+            (
+                [*before, *self.source_vocabulary.encode(pair["source"])[:max_pieces], *after],
+                self._target.encode(pair["target"])[:max_pieces],
+                pair,
+            )
             for pair in read_validation(corpus)
         ]
-        pairs = pairs[:: math.ceil(sum(len(pair[0]) for pair in pairs) / _MAX_SOURCE_PIECES)]
+        most = _MAX_IMPORTED_PIECES if imported else _MAX_SOURCE_PIECES
+        pairs = pairs[:: math.ceil(sum(len(pair[0]) for pair in pairs) / most)]
         sources, targets, texts = zip(*sorted(pairs, key=lambda pair: len(pair[0])), strict=True)
         self.sources: list[Pieces] = list(sources)
         self.batches: list[tuple[list[Pieces], list[Pieces]]] = [
@@ -92,4 +110,4 @@ class Validation:
         return fmean(score(metrics, [*compress(texts, mask)]) for mask, metrics in self._corpora)
 
     def _texts(self, outputs: list[list[Pieces]]) -> list[str]:
-        return [self.subwords.decode(output) for batch in outputs for output in batch]
+        return [self._target.decode(output) for batch in outputs for output in batch]

@@ -51,6 +51,10 @@ def _open_folder(folder: ModelFolder, engine: EngineName | None, threads: int, d
         raise LatentMTError(
             "CTranslate2 runs only a hub model, or a folder that transformers saved. Leave out the engine."
         )
+    if folder.description.design.shares_encoder:
+        from latentmt.translator.inherited_model import InheritedModel
+
+        return InheritedModel(folder, engine, threads, device)
     if folder.description.is_imported:
         from latentmt.translator.pretrained import open_imported
 

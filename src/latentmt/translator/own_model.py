@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from latentmt.decoding.confidence import UNCALIBRATED, autoregressive_confidence, student_confidence
+from latentmt.decoding.confidence import autoregressive_confidence
 from latentmt.errors import LatentMTError
 from latentmt.lazy import lazy
 from latentmt.model.folder import ModelFolder
@@ -14,7 +14,7 @@ from latentmt.text.lexicon import Lexicon
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.subwords import END
 from latentmt.translator.backend import Backend
-from latentmt.translator.route import ModelOptions, Route, autoregressive_beam
+from latentmt.translator.route import ModelOptions, Route, autoregressive_beam, uses_teacher
 from latentmt.translator.student_backend import EngineName, StudentBackends
 
 if TYPE_CHECKING:
@@ -42,29 +42,19 @@ class OwnModel:
         self._student = StudentBackends(folder, engine, threads, device)
 
     def route(self, options: ModelOptions) -> Route:
-        if (use := self._network(options)) == "teacher":
+        if self._uses_teacher(options):
             backend = self._teacher_backend(options)
             return Route(self._pipeline, backend, autoregressive_confidence, checker=self._checker())
-        if use != "student":
-            raise LatentMTError(f"use cannot be {use!r}. It is student or teacher.")
-        rule, weights = self._student.inference(options), self._folder.description.confidence
-        # Scores mean something else without a search, or from the teacher.
-        is_calibrated = not rule.rescore and (rule.beam > 1) == (self._folder.description.default_beam > 1)
-        confidence = student_confidence(
-            self._pipeline.vocabulary, weights if weights and is_calibrated else UNCALIBRATED
-        )
+        rule = self._student.inference(options)
+        confidence = self._student.confidence(rule, self._pipeline.vocabulary)
         retry = partial(self._student.backend, rule) if rule.beam > 1 else None
         return Route(self._pipeline, self._student.backend(rule), confidence, retry)
 
     def wider(self, options: ModelOptions, candidates: int) -> ModelOptions:
-        if self._network(options) == "teacher":
-            return {"beam": candidates}
-        if self._student.inference({}).beam > 1:
-            return {"beam": candidates, "rescore": True}
-        return {"samples": candidates, "rescore": True}
+        return {"beam": candidates} if self._uses_teacher(options) else {**self._student.wider(candidates)}
 
-    def _network(self, options: ModelOptions) -> str:
-        return options.get("use") or ("student" if self._folder.description.latent else "teacher")
+    def _uses_teacher(self, options: ModelOptions) -> bool:
+        return uses_teacher(options) or not (options.get("use") or self._folder.description.latent)
 
     def _teacher_backend(self, options: ModelOptions) -> Backend:
         if self._student.engine_name != "native":

@@ -83,6 +83,12 @@ def _open_converted(
     return Pretrained(model, location, languages, folder.name)
 
 
+def pipeline_of_strings(characters: Characters, languages: tuple[str, str]) -> TextPipeline:
+    # The packaged model's word list tells English from other languages, and capitals from names.
+    words = PACKAGED_MODEL / "casing.txt" if base_code(languages[0]) == "en" else None
+    return TextPipeline(characters, Lexicon(words, None, languages[0]), *languages, _MAX_CHARACTERS)
+
+
 class Pretrained:
     def __init__(
         self, model: TextModel, location: str | Path, languages: tuple[str, str], fingerprint: object
@@ -90,10 +96,7 @@ class Pretrained:
         self._model, self.languages, self.fingerprint = model, languages, fingerprint
         self.location: Location = location
         self._characters, self._name = Characters(model.alphabet, model.target_alphabet), str(location)
-        # The packaged model's word list tells English from other languages, and capitals from names.
-        words = PACKAGED_MODEL / "casing.txt" if base_code(self.languages[0]) == "en" else None
-        lexicon = Lexicon(words, None, self.languages[0])
-        self._pipeline = TextPipeline(self._characters, lexicon, *self.languages, _MAX_CHARACTERS)
+        self._pipeline = pipeline_of_strings(self._characters, languages)
 
     def route(self, options: ModelOptions) -> Route:
         if options.get("use") == "teacher":

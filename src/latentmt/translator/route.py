@@ -53,6 +53,12 @@ class Model(Protocol):
         """What to add to the options, so that a search gives about so many candidates."""
 
 
+def uses_teacher(options: ModelOptions) -> bool:
+    if (use := options.get("use")) not in (None, "student", "teacher"):
+        raise LatentMTError(f"use cannot be {use!r}. It is student or teacher.")
+    return use == "teacher"
+
+
 def autoregressive_beam(options: ModelOptions, name: str, default: int) -> int:
     if options.get("refine") or options.get("rescore") or options.get("samples", 1) != 1:
         raise LatentMTError(f"{name} has no latents. Leave out refine, samples and rescore.")

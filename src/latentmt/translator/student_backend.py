@@ -5,6 +5,7 @@ from functools import partial
 from typing import Literal, TypedDict, get_args
 
 from latentmt.architecture import SearchWeights
+from latentmt.decoding.confidence import UNCALIBRATED, Confidence, student_confidence
 from latentmt.decoding.latent_search import Inference, Search, infer
 from latentmt.decoding.lattice_search import Hypotheses, LatticeSearch
 from latentmt.decoding.pinning import pinned
@@ -16,6 +17,7 @@ from latentmt.errors import LatentMTError, require_extra
 from latentmt.lazy import lazy
 from latentmt.model.folder import ModelFolder
 from latentmt.model.ngrams import Ngrams
+from latentmt.text.subwords import Vocabulary
 from latentmt.translator.backend import Backend
 
 EngineName = Literal["native", "torch", "ctranslate2"]  # the last is for pretrained models
@@ -64,6 +66,18 @@ class StudentBackends:
             )
         return inference
 
+    def confidence(self, inference: Inference, vocabulary: Vocabulary) -> Confidence:
+        description = self._model.description
+        # Scores mean something else without a search, or from the teacher.
+        is_calibrated = not inference.rescore and (inference.beam > 1) == (description.default_beam > 1)
+        return student_confidence(vocabulary, (is_calibrated and description.confidence) or UNCALIBRATED)
+
+    def wider(self, candidates: int) -> InferenceOptions:
+        """The options for about so many candidates, ranked by the teacher."""
+        if self._model.description.default_beam > 1:
+            return {"beam": candidates, "rescore": True}
+        return {"samples": candidates, "rescore": True}
+
     def backend(
         self,
         inference: Inference,
@@ -104,7 +118,7 @@ class StudentBackends:
         description = self._model.description
         weights = description.search or SearchWeights(0.0, 0.0)
         ngrams = self._model.ngrams() if description.search else Ngrams.empty(description.pieces)
-        words, end = self._model.words(), description.target_vocabulary.special.end
+        words, end = self._model.words(), description.target_vocabulary.special.boundary
         return LatticeSearch(kernels(), ngrams, words, weights, marks=description.marks, end=end)
 
     def _engine(self, name: EngineName, purpose: str) -> Engine:

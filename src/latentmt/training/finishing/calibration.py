@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from latentmt.architecture import ConfidenceWeights
 from latentmt.decoding.confidence import UNCALIBRATED, features
 from latentmt.engines.protocol import Found, Pieces
-from latentmt.text.subwords import SLOT_PIECES
+from latentmt.text.subwords import SLOT_PIECES, Subwords
 from latentmt.training.validation import Validation
 
 _PULL = 0.5  # towards the uncalibrated weights, which a feature keeps if the data has little of it
@@ -18,10 +18,13 @@ _NEWTON_STEPS = 20
 
 def calibrated(found: Found, validation: Validation) -> ConfidenceWeights:
     """A logistic regression whose labels are shares."""
+    has_slots = isinstance(validation.source_vocabulary, Subwords)
     pairs = zip(validation.sources, found, strict=True)
     x = np.array(
         [
-            features(validation.subwords, one, own, 0, _lost_slots(one, list(own[0].pieces)))
+            features(
+                validation.source_vocabulary, one, own, 0, _lost_slots(one, list(own[0].pieces)) * has_slots
+            )
             for one, own in pairs
         ]
     )

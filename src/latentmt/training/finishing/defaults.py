@@ -16,6 +16,7 @@ from latentmt.engines.protocol import Engine, Found, Pieces
 from latentmt.model.description import Description
 from latentmt.model.ngrams import Ngrams
 from latentmt.model.words import Words
+from latentmt.text.subwords import END
 from latentmt.training.finishing.calibration import calibrated
 from latentmt.training.validation import Validation
 from latentmt.translator.backend import Backend
@@ -37,6 +38,7 @@ class Tuner:
     validation: Validation
     threads: int
     tables: tuple[Ngrams, Words] | None = None  # what the search knows of the target language
+    boundary: int = END  # the piece between sentences in those n-grams
 
     def best_path_quality(self) -> float:
         return fmean(self._quality(self._outputs(Inference(method))) for method in ("none", "delta"))
@@ -79,7 +81,9 @@ class Tuner:
         ), scores
 
     def _search(self, weights: SearchWeights | None) -> Search | None:
-        return LatticeSearch(kernels(), *self.tables, weights) if self.tables and weights else None
+        if not (self.tables and weights):
+            return None
+        return LatticeSearch(kernels(), *self.tables, weights, marks=self.engine.marks, end=self.boundary)
 
     def _outputs(self, rule: Inference, search: Search | None = None) -> list[list[Pieces]]:
         return [[list(found[0].pieces) for found in self._found(rule, search)]]

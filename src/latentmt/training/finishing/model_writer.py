@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from latentmt.corpus.vocabulary import VOCABULARY_FILES
+from latentmt.decoding.previewing import add_previews
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.protocol import Engine, Pieces
 from latentmt.engines.pytorch import TorchEngine
@@ -48,8 +49,8 @@ _MOST_ERROR = 0.25  # rounding moves a prior's mean by a few percent of its devi
 class Parts:
     description: Description
     weights: dict[str, Path]
-    shortlist: Shortlist
-    corpus: Path  # the folder that holds the vocabulary
+    shortlist: Shortlist | None  # an imported teacher may do without
+    base: Path | ModelFolder  # the folder that holds the vocabulary, or the imported teacher
     ngrams: Path | None  # and that of the n-gram table
     words: Words
     provenance: Table
@@ -59,10 +60,16 @@ def write_model(
     folder: Path, parts: Parts, validation: Validation, start: Description | None, threads: int
 ) -> Table:
     """A fine-tuned model keeps the defaults of its `start`, which more and broader text chose."""
-    networks = {name: load_network(name, parts.description, path) for name, path in parts.weights.items()}
+    teacher = parts.base if isinstance(parts.base, ModelFolder) else None
+    networks = {
+        name: load_network(name, parts.description, path, teacher) for name, path in parts.weights.items()
+    }
     folder.mkdir()
-    for name in VOCABULARY_FILES:
-        shutil.copyfile(parts.corpus / name, folder / name)
+    if isinstance(parts.base, ModelFolder):
+        copy_model(parts.base, folder)
+    else:
+        for name in VOCABULARY_FILES:
+            shutil.copyfile(parts.base / name, folder / name)
     if parts.ngrams:
         shutil.copyfile(parts.ngrams / NGRAMS, folder / NGRAMS)
         parts.words.save(folder)
@@ -71,6 +78,9 @@ def write_model(
         save_tensors(folder / half_precision_file(name), halves)
     write_int8_weights(folder, networks)
     description, shortlist = parts.description, parts.shortlist
+    if teacher:
+        write_description(folder, description)
+        add_previews(folder)
     if start and (
         bool(parts.ngrams) != bool(start.search) or start.default_refinement not in description.refinements
     ):
@@ -83,15 +93,14 @@ def write_model(
     some = validation.sources[:: 1 + len(validation.sources) // 20]
     _check_against(TorchEngine(networks["latent"]), engine, some)
     tables = (ModelFolder(folder).ngrams(), parts.words) if parts.ngrams else None
-    tuner = Tuner(engine, validation, threads, tables)
+    tuner = Tuner(engine, validation, threads, tables, description.target_vocabulary.special.boundary)
     bleus: dict[str, float] = {}
     if not start:
         description, bleus = tuner.defaults(description)
     scores = tuner.default_scores(description)
     bleus["default"] = scores["bleu"]
-    write_json(
-        folder / PROVENANCE, parts.provenance | {"validation": {"pairs": len(validation.sources)} | scores}
-    )
+    provenance = (teacher.provenance() if teacher else {}) | parts.provenance
+    write_json(folder / PROVENANCE, provenance | {"validation": {"pairs": len(validation.sources)} | scores})
     write_description(folder, description)
     log.info(
         f"model: validation BLEU in int8: {', '.join(f'{name} {bleu:.2f}' for name, bleu in bleus.items())}."
@@ -100,15 +109,15 @@ def write_model(
         f"model: by default, its refinement is {description.default_refinement} "
         f"and its beam {description.default_beam}."
     )
-    return {"bleu": bleus, "shortlist pieces": shortlist.per_piece.shape[1]}
+    return {"bleu": bleus} | ({"shortlist pieces": shortlist.per_piece.shape[1]} if shortlist else {})
 
 
 def _fitted_output_layer(
     folder: Path, parts: Parts, validation: Validation, threads: int
-) -> tuple[Description, Shortlist]:
+) -> tuple[Description, Shortlist | None]:
     """The best blank penalty, and the shortest shortlist that translates as well, which is faster."""
 
-    def quality(shortlist: Shortlist, penalty: float) -> float:
+    def quality(shortlist: Shortlist | None, penalty: float) -> float:
         description = replace(parts.description, blank_penalty=penalty)
         return Tuner(_engine(folder, description, shortlist), validation, threads).best_path_quality()
 
@@ -117,16 +126,20 @@ def _fitted_output_layer(
         _BLANK_PENALTIES if parts.description.require_student().output == "ctc" else (0.0,),
     )
     qualities = {tried: quality(whole, tried) for tried in penalties}
+    is_own = not parts.description.is_imported  # a teacher keeps its whole list
     penalty = max(qualities, key=qualities.__getitem__)
-    cuts = (whole.cut(count) for count in _SHORTLIST_CUTS if count < whole.per_piece.shape[1])
+    cuts = (
+        whole.cut(count) for count in _SHORTLIST_CUTS if is_own and whole and count < whole.per_piece.shape[1]
+    )
     shortlist = next(
         (cut for cut in cuts if quality(cut, penalty) >= qualities[penalty] - _TOLERATED_LOSS), whole
     )
     return replace(parts.description, blank_penalty=penalty), shortlist
 
 
-def _engine(folder: Path, description: Description, shortlist: Shortlist) -> Engine:
-    shortlist.save(folder)
+def _engine(folder: Path, description: Description, shortlist: Shortlist | None) -> Engine:
+    if shortlist:
+        shortlist.save(folder)
     write_description(folder, description)
     return NativeEngine(ModelFolder(folder))
 

@@ -6,9 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 from latentmt.engines.ctranslate.converted_transformer import ConvertedTransformer, ctranslate2_runs_on
+from latentmt.engines.native.encoder import NativeEncoder
 from latentmt.engines.protocol import Pieces
 from latentmt.engines.torch_networks import build_network
 from latentmt.errors import LatentMTError
@@ -47,9 +49,8 @@ def train(run: Run, name: str, folder: Path, allowance: Allowance) -> Table:
     is_adapted = run.adapted and run.origin and name in run.origin.networks
     adapting = Adapting(recipe.adapt, piece_ownership(store, run.subwords().pieces)) if is_adapted else None
     torch.manual_seed(recipe.seed)
-    trainer = Trainer(
-        _objective(run, name, settings), store, settings, machine, recipe.seed, folder, adapting
-    )
+    objective = _objective(run, name, settings)
+    trainer = Trainer(objective, store, settings, machine, recipe.seed, folder, adapting, recipe.inherit.step)
     progress = trainer.run(run.validation_pairs(), allowance)
     if name == "teacher" and ctranslate2_runs_on("cpu"):
         machine.agreed(partial(_converted_teacher, run))
@@ -81,14 +82,15 @@ def _schedule(run: Run, settings: Any, tokens: int) -> Any:
 
 def _objective(run: Run, name: str, settings: Any) -> Objective:
     description, kind = run.description(fitted=name != "teacher"), section_of(name)
-    network = build_network(kind, description, getattr(settings, "dropout", 0.0))
+    network = build_network(kind, description, getattr(settings, "dropout", 0.0), run.imported)
     is_continued = run.origin is not None and name in run.origin.networks
     if run.origin and is_continued:
         learnt = None if name == "teacher" else run.finished("teacher").embedding.table
         run.origin.load(name, network, run.subwords().pieces, learnt)
-    elif kind in ("latent", "cmlm", "shallow"):
+    elif kind in ("latent", "cmlm", "shallow") and not run.inherits:
         network.start_from(run.finished("teacher"))
     if kind == "latent":
+        _encode_on_kernels(run, network)
         if (upsampling := description.require_student().upsampling) != settings.upsampling:
             log.info(f"{name}: upsampling is raised to {upsampling}, so that 98% of the targets fit CTC.")
         settings = replace(settings, upsampling=upsampling)
@@ -96,8 +98,20 @@ def _objective(run: Run, name: str, settings: Any) -> Objective:
             return WithoutLatent(network, settings)
         return EvidenceLowerBound(network, settings, is_continued)
     if name in ("score", "energy"):
-        return ImitateDelta(network, run.finished("latent").to(run.machine.device), settings)
+        if run.inherits:  # it gets few steps, and so starts from making no move
+            torch.nn.init.zeros_(network.head.weight)
+        _encode_on_kernels(run, student := run.finished("latent").to(run.machine.device))
+        return ImitateDelta(network, student, settings)
     return MaskedPieces(network, settings) if name == "cmlm" else NextPiece(network, settings)
+
+
+def _encode_on_kernels(run: Run, student: Any) -> None:
+    """A frozen encoder needs no gradient. In int8 it is faster, and gives the states that users will get."""
+    if run.inherits and not run.machine.is_gpu:
+        encoder = NativeEncoder(run.teacher_model)
+        student.outside_encoder = lambda sentences: torch.from_numpy(
+            np.concatenate(encoder.states(sentences))
+        )
 
 
 def distil_sources(run: Run, folder: Path, allowance: Allowance) -> Table:
@@ -121,7 +135,7 @@ def _teacher_search(run: Run) -> tuple[Search, str]:
         converted, vocabulary = machine.agreed(partial(_converted_teacher, run)), run.subwords().pieces
         teacher = ConvertedTransformer(converted, vocabulary, machine.threads, device.type, device.index or 0)
         return partial(teacher.search, beam=beam, batch_size=512 if machine.is_gpu else 32), "CTranslate2"
-    backend = torch_backend(run.finished("teacher").to(device).search, beam, device)
+    backend = torch_backend(run.finished("teacher"), beam, device)
 
     def search(sources: list[Pieces]) -> list[Pieces]:
         return [list(found[0].pieces) for found in backend(sources)]
