@@ -442,3 +442,18 @@ def test_a_student_learns_from_a_pretrained_model_and_sources_alone(
     assert f"on {engine}." in (tmp_path / "run/train.log").read_text()
     lines = toy.sources(40, seed=9)
     assert sum(map(str.__eq__, Translator(model).translate(lines), map(toy_german, lines))) >= 28
+
+
+def test_both_engines_translate_alike_and_are_evaluated_together(trained_marian, cache, tmp_path):
+    lines = toy.sources(20, seed=9)
+    (tmp_path / "test.en").write_text("\n".join(lines))
+    (tmp_path / "test.de").write_text("\n".join(expected := [*map(toy_german, lines)]))
+    rows = latentmt.evaluate(tmp_path / "test", trained_marian)
+    assert [(row["engine"], row["baseline"]) for row in rows] == [
+        ("ctranslate2", "pretrained"),
+        ("native", "pretrained"),
+    ]
+    for engine in ("ctranslate2", "native"):
+        # Its pieces are whole words, so the text layer would take every letter for an unknown one.
+        found = Translator(trained_marian, engine=engine).model._model.search(lines, 1)
+        assert sum(own[0].text == line for own, line in zip(found, expected, strict=True)) >= 18

@@ -101,6 +101,9 @@ class Description:
         for name in ("teacher_encoder", "student_encoder", "student_decoder"):
             if getattr(self.design, name).self_attention == "ssru":  # it sees only what came before
                 found.append(f"design.{name}.self_attention='ssru'")
+        sizes = self.shape.width, self.design.teacher_encoder.head_size, self.design.teacher_decoder.head_size
+        if any(size and size % 2 for size in sizes):  # the kernels take numbers in pairs
+            found.append("an odd width or size of heads")
         if not self.is_imported:  # the text layer reads and writes slots with our one vocabulary
             joint = VocabularyLayout(self.pieces)
             design = replace(self.design, prompt="", ends_source=False)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import transformers
 
+from latentmt.engines.native.positions import position_codes
 from latentmt.model.folder import ModelFolder
 from latentmt.model.importers.firefox import import_firefox
 from latentmt.model.importers.firefox_files import read_model
@@ -53,6 +54,8 @@ def test_opus_mt_is_numbered_as_its_own_tokenizer_does(tmp_path, kind):
     assert vocabularies.target.decode(written) == SENTENCE.replace("☃", "\ufffd")
     assert_close(ours["embedding.table"], original["lm_head.weight"])
     assert_close(ours["output.bias"], original["final_logits_bias"][0])
+    codes = position_codes(ModelFolder(tmp_path / "out").description.design.teacher_encoder, 512, 32)
+    np.testing.assert_allclose(codes, original["model.encoder.embed_positions.weight"], atol=1e-3)
     assert ("source_embedding.table" in ours) == (kind == "two-vocabularies")
 
 
