@@ -8,11 +8,12 @@ import re
 _UNSURE = -0.85  # the mean log-probability of a token. Translations of ordinary prose seldom fall so low.
 _STOPS = ".", "。", "।"
 _GROWTH, _SPARE_LETTERS = 1.6, 8
-# A character of these scripts says as much as so many letters.
+# A character of these scripts says as much as so many letters: medians of news, against English.
 _DENSE = (
-    (re.compile("[\u3400-\u9fff]"), 4.0),
-    (re.compile("[\uac00-\ud7a3]"), 2.7),
-    (re.compile("[\u0590-\u06ff\u3041-\u30ff]"), 1.4),
+    (re.compile("[\u3400-\u9fff]"), 3.4),
+    (re.compile("[\uac00-\ud7a3]"), 2.2),
+    (re.compile("[\u3041-\u30ff]"), 1.8),
+    (re.compile("[\u0590-\u06ff]"), 1.15),
 )
 
 

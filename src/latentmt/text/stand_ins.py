@@ -13,11 +13,11 @@ from itertools import count
 from typing import NamedTuple
 
 from latentmt.text.languages import locale_of, rules_of
-from latentmt.text.languages.locale_names import currency_words, scale_words
 from latentmt.text.normalise import SPACED, normalise
 from latentmt.text.protect.spans import Item, Span
 from latentmt.text.restore.figures import FIGURE, digits_of, figures_in, groups_of, readings
 from latentmt.text.restore.spacing import Slot
+from latentmt.text.restore.units import HALF_DAY, begins_with_a_scale, has_units
 from latentmt.text.symbols import CLOSES, MARKS, NUMBER_KINDS, OPENS, SYMBOL, SYMBOLS, Kind
 
 _AMOUNT = re.compile(rf"([^\w\s%{{]{{0,2}}|[A-Z]{{1,3}}\$)({FIGURE})( ?[^\d\s{{}}<>\[\]()\"]{{0,5}})")
@@ -30,10 +30,7 @@ _LETTER = (
 _BEFORE_DIGITS = re.compile(rf"(?:{_LETTER}[ \xa0_.-]?|(?<!{SPACED})[A-ZА-Я])\Z")
 _LONE_LETTER = re.compile(rf"(?<!{SPACED}){_LETTER}(?!{SPACED})[二三四五六七八九₂-₉]?")
 _BRACKET = re.compile(r"[\[［【]|([\]］】])")
-_HALF_DAY = re.compile(r" ?[ap]\.?m\.?\Z", re.IGNORECASE)
-_SHORT_SCALES = ("k", "K", "m", "M", "B", "bn", "tn")  # of money
 _SMALL = frozenset(map(str, range(1, 11)))  # a model may spell these out
-_NEAR = 25  # characters between a figure and its unit: "2,5 milliards de dollars"
 
 
 class Guise(IntEnum):
@@ -118,7 +115,7 @@ class StandIns:
     def _show_on_the_other_clock(self, slot: Slot) -> None:
         """A model that lost the "pm" of 7:30 pm needs none for 19:30."""
         amount = _amount(slot.span)
-        if amount and _HALF_DAY.fullmatch(amount[3]):
+        if amount and HALF_DAY.fullmatch(amount[3]):
             hour, minutes, *_ = *groups_of(amount[2]), "00"
             figure = f"{int(hour) % 12 + 12 * ('p' in amount[3].lower())}:{minutes}"
             if self._taken.setdefault(digits_of(figure), slot.span.text) == slot.span.text:
@@ -175,7 +172,7 @@ class StandIns:
 
     def _copy(self, stand_in: StandIn, text: str, free: list[tuple[int, int]]) -> Found | None:
         """The stand-in's digits, in any script and with any separators."""
-        wanted = readings(stand_in.figure, is_time=bool(_HALF_DAY.fullmatch(stand_in.after)))
+        wanted = readings(stand_in.figure, is_time=bool(HALF_DAY.fullmatch(stand_in.after)))
         places = [(start, end) for start, end in free if digits_of(text[start:end]) in wanted]
         if stand_in.guise is Guise.CODE:
             codes = [Found(_start_of_code(text, start), end) for start, end in places]
@@ -218,40 +215,19 @@ class StandIns:
         if groups_of(written) == groups_of(stand_in.figure):
             return False
         following = self._sentence.partition(stand_in.slot.symbol)[2]
-        return self._counts_in_thousands(following, source) or self._counts_in_thousands(text[end:], target)
+        return begins_with_a_scale(following, source) or begins_with_a_scale(text[end:], target)
 
     def _with_unit(
         self, stand_in: StandIn, text: str, start: int, end: int, figure: str = ""
     ) -> Found | None:
         """The model places and words a sign or a unit as its language does. None if it lost one."""
-        units = [unit for unit in (stand_in.before, stand_in.after.strip()) if unit]
-        if not all(self._has_unit(stand_in, unit, text, start, end) for unit in units):
+        typed = stand_in.before, stand_in.figure, stand_in.after
+        if not has_units(typed, (text[:start], text[start:end], text[end:]), self._languages[1]):
             return None
-        if stand_in.guise is Guise.OWN and _HALF_DAY.search(stand_in.slot.span.text):  # on either clock
+        if stand_in.guise is Guise.OWN and HALF_DAY.search(stand_in.slot.span.text):  # on either clock
             return Found(start, end, text[start:end])
         own = re.search(FIGURE, stand_in.slot.span.text)
-        return Found(start, end, figure or (own[0] if units and own else None))
-
-    def _has_unit(self, stand_in: StandIn, unit: str, text: str, start: int, end: int) -> bool:
-        words, near = (
-            dict(self._rules.unit_words),
-            f"{text[max(0, start - 4) : start]} {text[end : end + _NEAR]}",
-        )
-        if re.search(rf"(?<![a-z]){re.escape(unit)}" + rf"(?!{SPACED})" * unit[-1].isalpha(), near, re.I):
-            return True
-        if _HALF_DAY.fullmatch(unit):
-            is_noon_or_midnight = groups_of(stand_in.figure)[0] == "12"
-            has_moved = int(groups_of(text[start:end])[0]) != int(groups_of(stand_in.figure)[0])
-            if unit[0] in "aA":
-                return has_moved == is_noon_or_midnight
-            return has_moved != is_noon_or_midnight or bool(re.search(words.get("pm", "(?!)"), near, re.I))
-        if stand_in.before and unit in _SHORT_SCALES:
-            return self._counts_in_thousands(text[end:], self._languages[1])
-        return bool(re.search(words.get(unit) or currency_words(unit, self._languages[1]), near, re.I))
-
-    @staticmethod
-    def _counts_in_thousands(after: str, language: str) -> bool:
-        return after.lstrip(" \xa0-").lower().startswith(scale_words(language))
+        return Found(start, end, figure or (own[0] if own and (stand_in.before or stand_in.after) else None))
 
     def _repeats(self, text: str, free: list[tuple[int, int]]) -> Iterator[tuple[int, int, str]]:
         """Further copies of what was made up. As symbols, they are counted and removed."""

@@ -107,6 +107,7 @@ def test_a_word_that_is_left_in_a_sentence_makes_it_doubtful(scripted):
     [
         ("de", "ÄÖ", "\ufffdnderungen in \ufffdsterreich", "Änderungen in Österreich"),
         ("de", "ä", "Die L\ufffdnder \ufffd.", "Die Länder ."),
+        ("de", "ÄÖ", "\ufffdffnen Sie", "Öffnen Sie"),
         ("fr", "É", "Les \ufffdtats", "Les États"),
         ("xx", "", "\ufffdbc", "bc"),
     ],

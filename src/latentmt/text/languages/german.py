@@ -9,6 +9,7 @@ GERMAN = Rules(
     quotation_marks="„“‚‘",
     capitalises_nouns=True,
     doubles_words=False,
+    sample_words="Öffnen Ökologie Änderung Ärger Ähnlich Äußern Äpfel",
     suffixes="-[A-ZÄÖÜ][a-zäöüß]{3,}",
     abbreviations=r"Mrs?|Dr|Prof|St|[A-Z]|(?i:d(?:e[mnrs]|ie|as)|[ai]m|vom|zu[mr]|beim|(?:[ms]?ein|ihr)(?:e[mnrs]?)?)\s#",
     conjunctions="und|aber|oder",

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from functools import cache
 
+from latentmt.text.languages.by_code import rules_of
 from latentmt.text.languages.codes import folded, locale_of
 
 # The other zones are islands, which go by half their names: "Easter", "Christmas".
@@ -30,7 +31,7 @@ def proper_names(language: str) -> frozenset[str]:
 @cache
 def letter_counts(language: str) -> Counter[str]:
     """Of each letter, and each pair of letters, in those names."""
-    words = " ".join(_names(language)).split()
+    words = " ".join([*_names(language), rules_of(language).sample_words]).split()
     runs = (word[at : at + size] for word in words for size in (1, 2) for at in range(len(word) - size + 1))
     return Counter(filter(str.isalpha, runs))
 

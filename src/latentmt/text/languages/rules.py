@@ -49,6 +49,7 @@ class Rules(NamedTuple):
     strays: frozenset[str] = frozenset()  # other languages' words, which quotations bring into its corpora
     path_words: frozenset[str] = frozenset()  # beside one of these, a/b is a path and no choice of words
     doubles_words: bool = True  # a word may stand twice in a row: "nous nous", "друг друга"
+    sample_words: str = ""  # text, for the spellings that Babel's names lack
     short_words: str = ""  # look like a unit or like code, and are words
     prefixes: str = ""  # are written onto the next word, and so onto a span
     suffixes: str = ""
