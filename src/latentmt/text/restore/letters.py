@@ -22,7 +22,9 @@ def with_lost_letters(translation: str, vocabulary: Vocabulary, language: str) -
             return ""
         fitting = [one for one in missing if one.islower() or not before.islower()]
         return max(
-            fitting, key=lambda one: (counts[before + one] + counts[one + after], counts[one]), default=""
+            fitting,
+            key=lambda one: (counts[(before or " ") + one] + counts[one + (after or " ")], counts[one]),
+            default="",
         )
 
     return re.sub(LOST_LETTER, letter, translation)

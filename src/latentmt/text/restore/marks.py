@@ -76,7 +76,8 @@ def _with_plain_marks(translation: str, slots: list[Slot]) -> str:
 
 def _marks(text: str, places: list[int]) -> list[Mark]:
     """Languages disagree on which way a mark faces, so its spaces tell first, and then what is open."""
-    marks, unclosed = [], []
+    marks = []
+    unclosed: list[str] = []
     for at in places:
         mark, before, after = text[at], text[at - 1 : at].strip(), text[at + 1 : at + 2].strip()
         if mark in "„「『(（」』)）":
