@@ -12,6 +12,7 @@ import yaml
 
 from latentmt import translate_file
 from latentmt.documents.format_table import FORMATS, format_of
+from latentmt.documents.updating.abridging import Abridged
 
 
 def each(template, joint="\n", around="§\n"):
@@ -131,3 +132,28 @@ def test_a_translation_follows_its_source_and_loses_no_edit(shouter, name, seed)
             old, edits[words] = edits.get(words, words.upper()), f"Mine {TEXTS.index(words)} {release}."
             output.write_bytes(output.read_bytes().replace(old.encode(), edits[words].encode()))
         next_release(entries, draw)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("name", ["a.yml", "a.yaml", "a.xml", "a.po"])
+def test_blanking_out_the_settled_entries_changes_nothing(shouter, monkeypatch, name, line_end):
+    def releases(output):
+        draw, entries = random.Random(name), list(zip(KEYS[7:], TEXTS[:12], strict=False))
+        for _ in range(8):
+            Path(name).write_text(WRITERS[name](entries), newline=line_end)
+            translate_file(shouter, name, output, update=True)
+            yield Path(output).read_bytes(), Path(f".{output}.lock").read_bytes()
+            next_release(entries, draw)
+
+    restore, hidden_words = Abridged.restored, []
+
+    def restored(abridged, rendered):
+        whole = restore(abridged, rendered)
+        hidden_words.append(len(whole.split()) - len(rendered.split()))
+        return whole
+
+    monkeypatch.setattr(Abridged, "restored", restored)
+    with_blanks = [*releases(f"one{Path(name).suffix}")]
+    assert any(hidden_words)
+    monkeypatch.setattr(Abridged, "_runs_in", lambda *_: ())
+    assert [*releases(f"two{Path(name).suffix}")] == with_blanks

@@ -61,6 +61,7 @@ class Outline:
     written_language: tuple[str, int] = ("", 0)  # of its translations, if it holds the sources too
     keys_are_sources: bool = False
     has_plural_keys: bool = False  # each form of a plural is an entry
+    may_be_abridged: bool = False  # it is still valid, and renders the same, with spaces for some entries
 
     def plain(self, text: str) -> str:
         """An entry's text without the format's escapes."""

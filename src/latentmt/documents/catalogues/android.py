@@ -55,7 +55,9 @@ def outline(text: str, language: str) -> Outline:
         resources = _resources(text)
         _add_entries(root, resources)
         declared = resources.attributes.get(_LOCALE, ""), resources.row
-    return _AndroidOutline(text, root, xml_tree.COMMENT, language=declared, has_plural_keys=True)
+    return _AndroidOutline(
+        text, root, xml_tree.COMMENT, language=declared, has_plural_keys=True, may_be_abridged=True
+    )
 
 
 def _add_entries(container: Entry, parent: Element) -> None:

@@ -75,6 +75,7 @@ def outline(text: str, language: str) -> Outline:
         r"(?:#[^\r\n]*(?:\r?\n)?)+",
         written_language=declared if has_translations else ("", 0),
         keys_are_sources=True,
+        may_be_abridged=True,
     )
 
 

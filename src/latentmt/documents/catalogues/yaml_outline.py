@@ -27,7 +27,9 @@ def outline_of(text: str, node: yaml.Node | None, language: tuple[str, int], is_
         _Reader(text, is_rails).fill(root, node, ())
     elif node and node.value:
         raise MalformedError(0, "this is no YAML mapping or list, so it has no keys. Leave out --update.")
-    return _YamlOutline(text, root, r"(?<!\S)#[^\r\n]*", language=language, has_plural_keys=True)
+    return _YamlOutline(
+        text, root, r"(?<!\S)#[^\r\n]*", language=language, has_plural_keys=True, may_be_abridged=True
+    )
 
 
 class _Reader:

@@ -13,6 +13,7 @@ from latentmt.documents.outlines import Entry, Key, Outline, key_name
 from latentmt.documents.prose import reads_as_prose
 from latentmt.documents.render_context import RenderContext, Translate
 from latentmt.documents.two_passes import render_translated
+from latentmt.documents.updating.abridging import Abridged
 from latentmt.documents.updating.arguments import takes_same_arguments
 from latentmt.documents.updating.changes import BROKEN, DROPPED, MISSING, STALE, Changes
 from latentmt.documents.updating.lock import Lock, Record, Retired, digest
@@ -65,15 +66,18 @@ class KeyedUpdate:
                 yield self._source.plain(wanted.text), self._output.plain(kept.text)
 
     def apply(self, translate: Translate) -> tuple[str, list[Record]]:
-        text, new = spliced(self._source, self._output, self._plan, self._kept)
+        text, new, copies = spliced(self._source, self._output, self._plan, self._kept)
         context = replace(self._context, new=new, source_row=self._source_row)
         if self._output.root.entries:  # so the rows are the output's
             context = replace(self._context, new=new, name=self._name)
         with faults_of(context.name):
+            short = text
             if new or self.changes.problems:
-                text = render_translated(partial(self._module.render, text), context, translate)
+                abridged = Abridged(text, self._output, copies, self._settled)
+                short = render_translated(partial(self._module.render, abridged.text), context, translate)
+                text = abridged.restored(short)
             is_same = text == self._output.text
-            leaves = self._kept if is_same else dict(self._outline(text).root.leaves(with_inherited=True))
+            leaves = self._kept if is_same else dict(self._outline(short).root.leaves(with_inherited=True))
         records = []
         for key, wanted in self._wanted.items():
             if key in self._settled and key in self._own:

@@ -19,6 +19,14 @@ class _Splice(NamedTuple):
     pieces: list[_Piece]
 
 
+class Copy(NamedTuple):
+    """A stretch of the output that stays as it is, and how far it moves."""
+
+    start: int
+    end: int
+    shift: int
+
+
 @dataclass
 class Plan:
     new: dict[Key, Entry | None] = field(default_factory=dict)  # to translate, each with its predecessor
@@ -60,22 +68,26 @@ class Plan:
             yield from ((key, text) for text in texts if text not in source.text)
 
 
-def spliced(source: Outline, output: Outline, plan: Plan, kept: dict[Key, Entry]) -> tuple[str, list[range]]:
-    """The output with the plan's changes, and the stretches of it that are the source's words."""
+def spliced(
+    source: Outline, output: Outline, plan: Plan, kept: dict[Key, Entry]
+) -> tuple[str, list[range], list[Copy]]:
+    """The output with the plan's changes; the stretches of it that are the source's words; and the copies."""
     if output.text.strip() and not plan.touched:
-        return output.text, []
+        return output.text, [], [Copy(0, len(output.text), 0)]
     splices = _Splicer(source, output, plan, kept).splices()
     line_end = line_end_of(output.text) if LINE_END.search(output.text) else None
     texts: list[str] = []
-    new, position, length = [], 0, 0
+    new, copies, position, length = [], [], 0, 0
     for start, end, pieces in sorted(splices, key=lambda splice: splice[:2]):
+        copies.append(Copy(position, start, length - position))
         for text, is_new in [(output.text[position:start], None), *pieces]:
             texts.append(LINE_END.sub(line_end, text) if line_end and is_new is not None else text)
             if is_new:
                 new.append(range(length, length + len(texts[-1])))
             length += len(texts[-1])
         position = end
-    return "".join(texts) + output.text[position:], new
+    copies.append(Copy(position, len(output.text), length - position))
+    return "".join(texts) + output.text[position:], new, copies
 
 
 def _is_alike(wanted: Entry, kept: Entry) -> bool:

@@ -85,7 +85,8 @@ class Checks:
                 yield Fault(Flaw.INVENTED, _CANNOT_BE_REPAIRED, odd.lstrip("-"))
         if self._knows_both and 1 in map(len, filter(str.isalpha, words)):
             for letter in _LONE_LETTER.findall(translation):
-                if letter.lower() not in (*self._target.function_words, *words_of(source)):
+                small = letter.lower()
+                if small not in self._target.function_words and small not in words_of(source):
                     yield Fault(Flaw.INVENTED, 1, letter)
 
     def leaves_a_word(self, source: str, translation: str) -> bool:
