@@ -21,6 +21,7 @@ from latentmt import Translator
 from latentmt.evaluation.scoring import Scorer
 from latentmt.model.folder import ModelFolder
 from latentmt.model.importers.firefox import import_firefox
+from latentmt.model.vocabulary_files import bytes_of, text_of
 from latentmt.translator.imported_model import ImportedModel
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -63,6 +64,11 @@ def main(python: str, npz: str, vocabulary: str, train: str, test: str, out: str
         text = "\n".join(sources)
         return subprocess.check_output([python, "-c", script, *arguments], input=text, text=True).splitlines()
 
+    def fxtranslate(*shortlist: Path) -> list[str]:
+        """It leaves byte pieces as <0xC3><0x84>, which is not held against it."""
+        written = outside(FXTRANSLATE, files / WEIGHTS, vocabulary, *shortlist)
+        return [text_of(map(bytes_of, re.split(r"(<0x..>)", line))) for line in written]
+
     def ours(with_text_layer: bool = False) -> list[str]:
         with TemporaryDirectory() as scratch:
             import_firefox(files, Path(scratch), "en", "de")
@@ -96,12 +102,12 @@ def main(python: str, npz: str, vocabulary: str, train: str, test: str, out: str
     (files / VOCABULARY).write_bytes(Path(vocabulary).read_bytes())
     outputs = {
         "Marian, float32": texts,
-        "fxtranslate": outside(FXTRANSLATE, files / WEIGHTS, vocabulary),
+        "fxtranslate": fxtranslate(),
         "Our kernels": ours(),
     }
     (files / SHORTLIST).write_bytes(counted_shortlist(vocabulary, train))
     outputs |= {
-        "fxtranslate, shortlist": outside(FXTRANSLATE, files / WEIGHTS, vocabulary, files / SHORTLIST),
+        "fxtranslate, shortlist": fxtranslate(files / SHORTLIST),
         "Our kernels, shortlist": ours(),
         "The same, with our text layer": ours(with_text_layer=True),
     }
