@@ -119,7 +119,7 @@ class _Unpickler:
             stack[-1].extend(items)
 
         pushing: dict[str, Callable[[], Any]] = {
-            **{f"TUPLE{count}": lambda count=count: tuple(taken(count)) for count in (1, 2, 3)},  # type: ignore[misc]
+            **{f"TUPLE{count}": lambda count=count: tuple(taken(count)) for count in (1, 2, 3)},
             "TUPLE": lambda: tuple(taken()),
             "EMPTY_TUPLE": tuple,
             "EMPTY_LIST": list,
