@@ -8,7 +8,9 @@ import pytest
 import latentmt
 from latentmt import LatentMTError, Translator
 from latentmt.model.folder import ModelFolder
+from latentmt.model.importers.cache import imported
 from latentmt.training import loop
+from latentmt.translator.imported_model import ImportedModel
 from tests import toy
 from tests.model.importers.firefox_models import random_firefox
 from tests.model.importers.hub_models import random_opus, random_t5
@@ -111,6 +113,16 @@ def test_only_text_without_references_is_translated_and_only_while_there_is_time
         given, out = [pairs, tmp_path / "more.en"], tmp_path / str(translated)
         stage = train(given, tmp_path / "teacher", out, until="distilled", minutes=minutes)
         assert json.loads((stage / "stage.json").read_text())["results"]["sentences"] == translated
+
+
+def test_a_teacher_whose_piece_0_is_a_word_is_renumbered_and_writes_the_same(pairs, tmp_path):
+    random_opus(tmp_path / "teacher", "tc-big")
+    kept = ModelFolder(train(pairs, tmp_path / "teacher", tmp_path / "run", until="pretrained") / "model")
+    original = ModelFolder(imported(str(tmp_path / "teacher"), "en", "de"))
+    assert kept.vocabularies.target.pieces[0] == "</s>" != (word := original.vocabularies.target.pieces[0])
+    lines = [*LINES[:3], word.replace("▁", "the ")]
+    ours, theirs = (ImportedModel(model, 1).search(lines, 2) for model in (kept, original))
+    assert [[one[0] for one in own] for own in ours] == [[one[0] for one in own] for own in theirs]
 
 
 def test_a_run_that_began_from_nothing_goes_on_so(pairs, tmp_path, monkeypatch):

@@ -17,6 +17,7 @@ from latentmt.training.distil import read_shards, translate_in_shards
 from latentmt.training.finishing.model_writer import copy_model
 from latentmt.training.origin import pretrained_model
 from latentmt.training.records import Table
+from latentmt.training.renumbering import free_piece_zero
 from latentmt.translator.autoregressive_backend import AutoregressiveBackends
 from latentmt.translator.torch_backend import torch_backend
 
@@ -36,6 +37,7 @@ def keep_teacher(run: Run, folder: Path, _: Allowance) -> Table:
         with written_aside(folder / TEACHER_FOLDER, flushed=True) as aside:
             aside.mkdir()
             copy_model(teacher, aside)
+            free_piece_zero(aside)
         return {}
 
     return run.machine.agreed(work)
