@@ -32,21 +32,35 @@ void normalise(Norm norm, const float *x, Index rows, Index width, float *out) {
     }
 }
 
-INLINE void float_tile(View a, View b, View addend, const int rows, Index depth, Index columns, float *out,
-                       Index stride) {
-    for (Index column = 0; column < columns; column += LANES) {
+// From column `first`, for as long as `vectors` of them are left. Returns where it stopped.
+INLINE Index float_tiles(View a, View b, View addend, const int rows, const int vectors, Index depth,
+                         Index first, Index columns, float *out, Index stride) {
+    for (; first + (vectors - 1) * LANES < columns; first += vectors * LANES) {
         Floats sums[FLOAT_ROWS];
-        UNROLLED for (int row = 0; row < rows; row++) {
-            sums[row] = addend.at ? load(addend.at + row * addend.stride + column) : all(0);
+        UNROLLED for (int at = 0; at < rows * vectors; at++) {
+            Index column = first + at % vectors * LANES;
+            sums[at] = addend.at ? load(addend.at + at / vectors * addend.stride + column) : all(0);
         }
         for (Index k = 0; k < depth; k++) {
-            Floats v = load(b.at + k * b.stride + column);
-            UNROLLED for (int row = 0; row < rows; row++) {
-                sums[row] = fused(all(a.at[row * a.stride + k]), v, sums[row]);
+            UNROLLED for (int at = 0; at < rows * vectors; at++) {
+                Floats v = load(b.at + k * b.stride + first + at % vectors * LANES);
+                sums[at] = fused(all(a.at[at / vectors * a.stride + k]), v, sums[at]);
             }
         }
-        UNROLLED for (int row = 0; row < rows; row++) store(out + row * stride + column, sums[row]);
+        UNROLLED for (int at = 0; at < rows * vectors; at++) {
+            store(out + at / vectors * stride + first + at % vectors * LANES, sums[at]);
+        }
     }
+    return first;
+}
+
+// A sum must wait for its last step, so a low tile is made wider.
+INLINE void float_tile(View a, View b, View addend, const int rows, Index depth, Index columns, float *out,
+                       Index stride) {
+    Index done = 0;
+    if (rows == 1) done = float_tiles(a, b, addend, 1, FLOAT_ROWS, depth, done, columns, out, stride);
+    if (2 * rows <= FLOAT_ROWS) done = float_tiles(a, b, addend, rows, 2, depth, done, columns, out, stride);
+    float_tiles(a, b, addend, rows, 1, depth, done, columns, out, stride);
 }
 
 // out = a b + addend, if there is one. It works on whole vectors, and so may pass `columns`.

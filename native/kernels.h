@@ -130,6 +130,7 @@ typedef struct {
     const float *penalties;  // the layer's, in cross-attention
     float *weights;          // [rows or heads, padded(keys)]: scratch
     float *out;              // [rows, attended_stride]
+    uintptr_t next;          // the first page of the sequence that follows, which is fetched meanwhile
 } Attention;
 
 // attention.c, for a stack that sees all positions at once, and causal_attention.c

@@ -12,8 +12,7 @@ StackScratch take_stack_scratch(Space *space, const Stack *stack, Index rows, In
     scratch.projected = take_floats(space, rows * widest);
     scratch.quantised = take_quantised(space, rows, widest);
     scratch.own_pages = take_floats(space, page_count(longest) * page_floats(stack));
-    scratch.attention_weights =
-        take_floats(space, (stack->causal ? stack->heads : longest) * padded(longest));
+    scratch.attention_weights = take_floats(space, most(stack->heads, longest) * padded(longest));
     return scratch;
 }
 
@@ -100,6 +99,9 @@ static void attention_block(const Pass *pass, Index number, int is_own) {
         attention.keys = is_own ? one->past + one->rows : one->memory_rows;
         attention.pages =
             cache ? layer_pages(stack, cache, number) : (Pages){pass->scratch.own_pages, page_floats(stack)};
+        const Sequence *next = one + 1 < pass->sequences + pass->count ? one + 1 : one;
+        attention.next = (uintptr_t)attention.pages.first + (uintptr_t)(is_own ? next->cache : next->memory) -
+                         (uintptr_t)cache;
         if (is_own) {
             View keys_values = {attention.queries.at + block->out.depth, block->in.columns};
             write_keys_values(stack, keys_values, one->rows, one->past, attention.pages);

@@ -28,7 +28,7 @@ def fit_preview(table: Floats, biases: Floats, states: Floats) -> Preview | None
     weights = _relevance(table, biases, fitted[:: 1 + len(fitted) // _HELD_OUT])
     best = np.concatenate([logits.argmax(axis=1) for logits in _logits(table, biases, checked)])
     for rank in sorted({*ranks}):
-        preview = _of_rank(table, weights, fitted, rank)
+        preview = preview_of_rank(table, weights, fitted, rank)
         if np.mean(_places(preview, biases, checked, best) >= _PLACES) <= _MOST_MISSED:
             return preview
     return None
@@ -47,7 +47,7 @@ def _relevance(table: Floats, biases: Floats, states: Floats) -> Floats:
     return np.sqrt(total) / np.sqrt(total).sum()
 
 
-def _of_rank(table: Floats, weights: Floats, states: Floats, rank: int) -> Preview:
+def preview_of_rank(table: Floats, weights: Floats, states: Floats, rank: int) -> Preview:
     """The table's singular value decomposition in the space where the states are white.
 
     What all logits share is taken out first, since it would use up the few bits of the others.

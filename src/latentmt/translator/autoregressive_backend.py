@@ -8,17 +8,22 @@ from latentmt.model.folder import ModelFolder
 from latentmt.translator.backend import Backend
 from latentmt.translator.checker import checking_backend
 
-_BATCH_PIECES = 256
+_BATCH_PIECES, _WIDTH = 256, 256  # in a batch of a model that is no wider
+_MOST_FOLD = 6  # or the key-value caches would take more memory than the weights
 
 
 class AutoregressiveBackends:
     def __init__(self, model: ModelFolder, network: str, threads: int = 1) -> None:
         self._network, self._threads = NativeTransformer(model, network), threads
+        # A wider model's weights come from farther away, so more sentences must share each reading of them.
+        self._batch_pieces = _BATCH_PIECES * min(
+            max(1, model.description.shape.width**2 // _WIDTH**2), _MOST_FOLD
+        )
         self._name = f"{model.path} {network}"
 
     def backend(self, beam: int) -> Backend:
         translate = partial(search, self._network, beam=beam)
-        return Backend(translate, _BATCH_PIECES // beam, self._threads, beam, f"{self._name} {beam}")
+        return Backend(translate, self._batch_pieces // beam, self._threads, beam, f"{self._name} {beam}")
 
     def checking(self) -> Backend:
-        return checking_backend(self._network, _BATCH_PIECES, self._threads, self._name)
+        return checking_backend(self._network, self._batch_pieces, self._threads, self._name)
