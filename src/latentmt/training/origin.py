@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from latentmt.corpus.cleaning import fingerprint
 from latentmt.corpus.vocabulary import SUBWORDS
+from latentmt.decoding.previewing import add_previews
 from latentmt.engines.torch_networks import load_weights, open_network
 from latentmt.errors import LatentMTError
 from latentmt.files import read_json
@@ -80,7 +81,7 @@ def _is_model_folder(location: str) -> bool:
 def pretrained_model(name: str, data: Data) -> ModelFolder:
     """On our kernels. Raises `BeyondKernels` for one that they cannot hold."""
     languages = data.source_language, data.target_language
-    model = ModelFolder(name if _is_model_folder(name) else imported(name, *languages))
+    model = ModelFolder(name if _is_model_folder(name) else imported(name, *languages, add_previews))
     check_languages(name, (model.description.source_language, model.description.target_language), languages)
     if model.description.latent:
         raise LatentMTError(f"{name} has a student already. Give --teacher the model that it started from.")

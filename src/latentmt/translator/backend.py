@@ -10,6 +10,8 @@ from latentmt.engines.protocol import Found
 from latentmt.text.subwords import ModelText
 from latentmt.translator.cache import Cache
 
+_BATCHES_PER_THREAD, _SMALL_BATCH = 4, 256
+
 
 @dataclass(frozen=True)
 class Backend:
@@ -34,8 +36,12 @@ class Backend:
 
     def _batches(self, shortest_first: list[ModelText]) -> Iterator[list[ModelText]]:
         batch: list[ModelText] = []
+        most = self.batch_pieces
+        if self.threads > 1:  # with only a few large batches, the last would leave threads idle
+            share = sum(map(self.size, shortest_first)) // (_BATCHES_PER_THREAD * self.threads)
+            most = min(most, max(share, _SMALL_BATCH))
         for sentence in shortest_first:
-            if batch and (len(batch) + 1) * self.size(sentence) > self.batch_pieces:
+            if batch and (len(batch) + 1) * self.size(sentence) > most:
                 yield batch
                 batch = []
             batch.append(sentence)

@@ -195,7 +195,7 @@ class Steps:
         `pieces` and `scores` then start with the `beam` likeliest next pieces of each.
         """
         network, pasts, fields, count = self._network, self.pasts, self._fields, len(caches)
-        if max(pasts) >= self.room or not len(newest) == count <= len(pasts):
+        if max(pasts) >= self.room or not len(newest) == count == len({*caches}):
             self._check_room(caches, [[piece] for piece in newest])
         added, sequences = packed_pieces([newest], network.vocabulary, self.start), b""
         for cache in caches:
