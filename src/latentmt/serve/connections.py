@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from typing import Any, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -11,6 +12,33 @@ HEAD_SECONDS = 10
 READING_SECONDS = 600
 READING_SECONDS_AT_SHUTDOWN = 5
 WATCH_SECONDS = 1
+
+
+class _JoinedWrites:
+    """A transport that sends an answer's head with its body. Each write is a system call and a packet."""
+
+    def __init__(self, transport: asyncio.Transport, loop: asyncio.AbstractEventLoop) -> None:
+        self._transport, self._loop, self._head = transport, loop, b""
+        self.is_closing = transport.is_closing
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+    def write(self, data: bytes) -> None:
+        if not self._head and data.startswith(b"HTTP/"):
+            self._head = data
+            self._loop.call_soon(self._flush)  # in case no body follows
+        else:
+            data, self._head = self._head + data, b""
+            self._transport.write(data)
+
+    def close(self) -> None:
+        self._flush()
+        self._transport.close()
+
+    def _flush(self) -> None:
+        if self._head and not self.is_closing():
+            self.write(b"")
 
 
 class Connection(HttpToolsProtocol):
@@ -24,7 +52,7 @@ class Connection(HttpToolsProtocol):
     _reading_seconds = READING_SECONDS
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
+        super().connection_made(cast(asyncio.Transport, _JoinedWrites(transport, self.loop)))
         if len(self.connections) >= MAX_CONNECTIONS:
             self._make_room()
         self._deadline = self.loop.time() + HEAD_SECONDS

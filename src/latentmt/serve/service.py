@@ -29,8 +29,9 @@ from latentmt.serve.messages import (
 )
 from latentmt.serve.offer import Offer, published
 from latentmt.text.languages import same_language
+from latentmt.text.segment.prepared import Origin
 from latentmt.translator import Translator
-from latentmt.translator.results import Tally, Translation
+from latentmt.translator.results import Tally
 from latentmt.translator.routing import weakest
 from latentmt.workers import Workers
 
@@ -46,21 +47,22 @@ _FILE = "The file"  # not its name, which would reach the log with a warning
 
 
 class _Result(NamedTuple):
-    whole: Translation
-    sources: Sequence[str] = ()  # of its sentences
-    least_confidence: float = 0.0
+    translation: str
+    confidence: float = 1.0
+    origin: Origin = "model"
+    sentences: Sequence[Sentence] = ()  # only where they are asked for
 
 
 class Service:
     def __init__(self, offer: Offer) -> None:
         self._offer = offer
         self._detector = Detector(sorted(source for source, targets in offer.targets.items() if targets))
-        self._workers: Workers[list[_Job], list[_Result]] | None = None
+        self._workers: Workers[tuple[list[_Job], bool], list[_Result]] | None = None
         self.pair = lru_cache(1024)(offer.pair)
 
     def fork_workers(self, count: int) -> None:
         """For the named pairs' short requests, which in a thread would vie with HTTP for the interpreter."""
-        self._workers = Workers(partial(self._by_pair, _plain), count)
+        self._workers = Workers(lambda batch: self._plain(*batch), count)
 
     def languages(self) -> list[Language]:
         return [
@@ -103,10 +105,11 @@ class Service:
             for request in requests
             for text in request.texts
         ]
+        with_sentences = any(request.sentences for request in requests)
         if self._workers and all(pair in self._offer.named for pair, _ in jobs):
-            results = iter(self._workers.run(jobs))
+            results = iter(self._workers.run((jobs, with_sentences)))
         else:
-            results = iter(self._by_pair(_plain, jobs))
+            results = iter(self._plain(jobs, with_sentences))
         return [_answer(request, [next(results) for _ in request.texts]) for request in requests]
 
     def translate(self, request: TranslateRequest) -> Translated:
@@ -117,12 +120,12 @@ class Service:
         )
         jobs = [(self.pair(one, request.target), text) for one, text in zip(sources, texts, strict=True)]
         is_html = request.format == "html"
-        results = self._by_pair(_html if is_html else _plain, jobs)
+        results = self._by_pair(_html, jobs) if is_html else self._plain(jobs, request.sentences)
         answer = _answer(request, results)
         if count := request.alternatives:
             found = [[] for _ in jobs] if is_html else self._by_pair(partial(_alternatives, count), jobs)
             others = [
-                [other for other in own if other != result.whole.translation][:count]
+                [other for other in own if other != result.translation][:count]
                 for own, result in zip(found, results, strict=True)
             ]
             answer.alternatives = request.shaped(others)
@@ -147,6 +150,9 @@ class Service:
             )
             content = output.getvalue()
         return Download(f"{path.stem}.{published(request.target)}{path.suffix}", content), tally
+
+    def _plain(self, jobs: list[_Job], with_sentences: bool) -> list[_Result]:
+        return self._by_pair(_by_sentence if with_sentences else _whole, jobs)
 
     def _by_pair(self, work: Callable[[Translator | None, list[str]], list[T]], jobs: list[_Job]) -> list[T]:
         """Each pair gets all its texts together, which is faster, and needs its models only meanwhile."""
@@ -180,10 +186,23 @@ def _least_confidence(translator: Translator) -> float:
     return translator.least_confidence or DOUBTFUL_UNDER
 
 
-def _plain(translator: Translator | None, texts: list[str]) -> list[_Result]:
+def _whole(translator: Translator | None, texts: list[str]) -> list[_Result]:
     if translator is None:
-        return [*map(_kept, texts)]
-    return [_Result(*one, _least_confidence(translator)) for one in translator.translate_sourced(texts)]
+        return [*map(_Result, texts)]
+    return [_Result(*one) for one in translator.translate_rated(texts)]
+
+
+def _by_sentence(translator: Translator | None, texts: list[str]) -> list[_Result]:
+    if translator is None:
+        return [*map(_Result, texts)]
+    results, least = [], _least_confidence(translator)
+    for whole, sources in translator.translate_sourced(texts):
+        sentences = [
+            Sentence(source=source, doubtful=one.confidence < least, **one._asdict())
+            for source, one in zip(sources, whole.sentences, strict=True)
+        ]
+        results.append(_Result(whole.translation, whole.confidence, whole.origin, sentences))
+    return results
 
 
 def _alternatives(count: int, translator: Translator | None, texts: list[str]) -> list[list[str]]:
@@ -191,34 +210,19 @@ def _alternatives(count: int, translator: Translator | None, texts: list[str]) -
 
 
 def _html(translator: Translator | None, texts: list[str]) -> list[_Result]:
-    return [_page(translator, text) if translator else _kept(text) for text in texts]
+    return [_page(translator, text) if translator else _Result(text) for text in texts]
 
 
 def _page(translator: Translator, text: str) -> _Result:
     content_translator = ContentTranslator(translator, encoding="utf-8")
     page = content_translator.document(text.encode(), FORMATS["html"], "The HTML").decode()
-    return _Result(
-        Translation(
-            text, page, (), 0, 0, content_translator.foreign, *(content_translator.verdict or weakest([]))
-        )
-    )
-
-
-def _kept(text: str) -> _Result:
-    return _Result(Translation(text, text, (), 0, 0))
+    return _Result(page, *(content_translator.verdict or weakest([])))
 
 
 def _answer(request: TranslateRequest, results: list[_Result]) -> Translated:
     return Translated(
-        translatedText=request.shaped([result.whole.translation for result in results]),
-        confidence=request.shaped([result.whole.confidence for result in results]),
-        origin=request.shaped([result.whole.origin for result in results]),
-        sentences=request.shaped([*map(_sentences, results)]) if request.sentences else None,
+        translatedText=request.shaped([result.translation for result in results]),
+        confidence=request.shaped([result.confidence for result in results]),
+        origin=request.shaped([result.origin for result in results]),
+        sentences=request.shaped([[*result.sentences] for result in results]) if request.sentences else None,
     )
-
-
-def _sentences(result: _Result) -> list[Sentence]:
-    return [
-        Sentence(source=source, doubtful=one.confidence < result.least_confidence, **one._asdict())
-        for source, one in zip(result.sources, result.whole.sentences, strict=True)
-    ]

@@ -17,6 +17,7 @@ from latentmt.model.pairs import is_code
 from latentmt.model.store import PACKAGED_PAIR
 from latentmt.offline import offline_if
 from latentmt.text.passage import Passage
+from latentmt.text.segment.prepared import Origin
 from latentmt.translator import results
 from latentmt.translator.backend import Backend
 from latentmt.translator.cache import Cache
@@ -145,6 +146,9 @@ class Translator:
     def translate_judged(self, texts: list[str]) -> list[Translation]:
         """As `translate_detailed`, without the work of writing out alternatives."""
         return _translations(self.request, texts, 0)
+
+    def translate_rated(self, texts: list[str]) -> list[tuple[str, float, Origin]]:
+        return [results.rated(lines) for lines in by_text(finish, self.request, texts)]
 
     def translate_sourced(self, texts: list[str]) -> list[tuple[Translation, list[str]]]:
         """As `translate_judged`, with the source of each sentence."""

@@ -104,6 +104,12 @@ def translation(source: str, lines: list[Finished], most_alternatives: int) -> T
     )
 
 
+def rated(lines: list[Finished]) -> tuple[str, float, Origin]:
+    """A translation's text, confidence and origin, without the work of its other fields."""
+    verdict = weakest([verdict for one in lines for verdict in _verdicts(one)])
+    return "\n".join([one.line.text(one.chosen) for one in lines]), *verdict
+
+
 def sources(lines: list[Finished]) -> list[str]:
     """What was typed for each of a translation's `sentences`."""
     return [
