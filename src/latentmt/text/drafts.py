@@ -43,11 +43,3 @@ def draft_for(reader: Segment, items: "Iterable[Item]") -> str:
     draft = " ".join("".join(map(text, items)).split())
     has_added_stop = reader.shown.endswith(".") and reader.last_character != "."
     return draft + "." * (has_added_stop and not draft.endswith("."))
-
-
-def with_spelling_of(draft: str, spelt: str, translation: str) -> str:
-    """Give back the draft's characters to those of its words that a vocabulary has `spelt` otherwise."""
-    words = (
-        dict(zip(spelt.split(), draft.split(), strict=False)) if spelt.count(" ") == draft.count(" ") else {}
-    )
-    return " ".join([words.get(word, word) for word in translation.split(" ")])

@@ -239,8 +239,7 @@ class Translator:
             ) from None
 
     def _cached(self, route: Route) -> Route:
-        checker = route.checker and route.checker.cached(self._cache)
-        return route._replace(backend=replace(route.backend, cache=self._cache), checker=checker)
+        return route._replace(backend=replace(route.backend, cache=self._cache))
 
     def _fallback(self, location: str | Path) -> Route:
         if location == "teacher":

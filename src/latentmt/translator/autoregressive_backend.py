@@ -6,7 +6,7 @@ from latentmt.decoding.beam_search import search
 from latentmt.engines.native.autoregressive import NativeTransformer
 from latentmt.model.folder import ModelFolder
 from latentmt.translator.backend import Backend
-from latentmt.translator.checker import checking_backend
+from latentmt.translator.checker import Checker, Spelling
 
 _BATCH_PIECES, _WIDTH = 256, 256  # in a batch of a model that is no wider
 _MOST_FOLD = 6  # or the key-value caches would take more memory than the weights
@@ -25,5 +25,5 @@ class AutoregressiveBackends:
         translate = partial(search, self._network, beam=beam)
         return Backend(translate, self._batch_pieces // beam, self._threads, beam, f"{self._name} {beam}")
 
-    def checking(self) -> Backend:
-        return checking_backend(self._network, self._batch_pieces, self._threads, self._name)
+    def checker(self, spelling: Spelling) -> Checker:
+        return Checker(self._network, spelling, self.backend(1))

@@ -1,19 +1,23 @@
 """An autoregressive model as a checker: sentences and their drafts in, a candidate for each out."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from math import inf
-from typing import NamedTuple
+import re
+import time
+from dataclasses import replace
+from statistics import fmean
+from typing import NamedTuple, Protocol
 
 from latentmt.architecture import longest_output
 from latentmt.decoding.checking import Draft, Progress, check
 from latentmt.engines.native.autoregressive import NativeTransformer, Steps
 from latentmt.engines.protocol import Candidate, Found, Pieces
+from latentmt.lazy import lazy
+from latentmt.text.normalise import SPACED
 from latentmt.text.subwords import ModelText
 from latentmt.translator.backend import Backend
 from latentmt.translator.cache import Cache
 
-ROWS = 8
+_TIMED_ROWS, _TIMINGS = 12, 3
+_LETTER = re.compile(SPACED)
 
 
 class Drafted(NamedTuple):
@@ -25,8 +29,24 @@ class Drafted(NamedTuple):
 class Checked(Candidate):
     """What the checker wrote, and how it came to."""
 
-    progress: Progress | None = None
-    is_draft = False  # it changed nothing
+    progress: Progress | None = None  # None if the sentence is too long for it
+
+
+class Spelling(Protocol):
+    """Between what the text layer has, and the pieces of a model."""
+
+    unspelt: int | None  # the piece for a character that it lacks, if `translation` gives those back
+
+    @property
+    def pieces(self) -> list[str]:
+        """That it writes."""
+
+    def source(self, sentence: ModelText) -> Pieces:
+        """All that the encoder reads."""
+
+    def draft(self, text: str) -> Pieces: ...
+
+    def translation(self, sentence: ModelText, written: Candidate, draft: str) -> ModelText: ...
 
 
 class _Task(NamedTuple):
@@ -34,56 +54,67 @@ class _Task(NamedTuple):
     draft: Draft
 
 
-@dataclass(frozen=True)
+def _size(task: _Task) -> int:
+    return len(task.source)
+
+
 class Checker:
-    backend: Backend  # of tasks
-    source: Callable[[ModelText], Pieces]  # all that the encoder reads for a sentence
-    encode: Callable[[str], Pieces]  # a translation
-    # What the text layer takes, from the sentence, the pieces that were written, their score and the draft.
-    written: Callable[[ModelText, Pieces, float, str], ModelText]
-    end: int
-    unspelt: int | None  # the piece for a character that the vocabulary lacks, if `written` restores those
-    max_pieces: int
+    def __init__(self, network: NativeTransformer, spelling: Spelling, like: Backend) -> None:
+        """It batches as the backend `like` does."""
+        self._network, self._spelling = network, spelling
+        self._backend = replace(like, translate=self._check, rule=f"{like.rule} checking", size=_size)
 
-    def cached(self, cache: Cache | None) -> "Checker":
-        return replace(self, backend=replace(self.backend, cache=cache))
-
-    def __call__(self, sentences: list[Drafted]) -> list[Checked]:
+    def __call__(self, sentences: list[Drafted], cache: Cache | None) -> list[Checked]:
         """An overlong sentence gets an empty candidate, and is not cut."""
-        tasks = [_Task(tuple(self.source(one.sentence)), self._draft(one)) for one in sentences]
-        found = iter(self.backend([task for task in tasks if len(task.source) <= self.max_pieces]))
+        tasks, most = [*map(self._task, sentences)], self._network.description.max_pieces
+        found = iter(replace(self._backend, cache=cache)([one for one in tasks if len(one.source) <= most]))
         return [
-            self._checked(one, next(found)[0]) if len(task.source) <= self.max_pieces else Checked("", 0.0)
+            self._spelt(one, next(found)[0]) if len(task.source) <= most else Checked("", 0.0)
             for one, task in zip(sentences, tasks, strict=True)
         ]
 
-    def _draft(self, one: Drafted) -> Draft:
-        pieces, tolerance = (*self.encode(one.draft), self.end), one.tolerance if one.draft else 0.0
-        return Draft(
-            pieces, tuple([inf if tolerance and own == self.unspelt else tolerance for own in pieces])
-        )
+    def _task(self, one: Drafted) -> _Task:
+        pieces = *self._spelling.draft(one.draft), self._network.end
+        draft = Draft(pieces, one.tolerance if one.draft else 0.0, self._spelling.unspelt)
+        return _Task(tuple(self._spelling.source(one.sentence)), draft)
 
-    def _checked(self, one: Drafted, found: Candidate) -> Checked:
-        assert isinstance(found, Checked) and found.progress
-        draft = one.draft if one.tolerance else ""
-        checked = Checked(self.written(one.sentence, [*found.pieces], found.score, draft), found.score)
-        checked.progress = progress = found.progress
-        checked.is_draft = bool(draft) and tuple(progress.written) == progress.draft.pieces
+    def _spelt(self, one: Drafted, found: Candidate) -> Checked:
+        assert isinstance(found, Checked)
+        text = self._spelling.translation(one.sentence, found, one.draft if one.tolerance else "")
+        checked = Checked(text, found.score)
+        checked.progress = found.progress
         return checked
 
+    def _check(self, tasks: list[_Task]) -> Found:
+        steps = Steps(self._network, [[*task.source] for task in tasks])
+        sentences = [
+            Progress(task.draft, min(longest_output(len(task.source)), steps.room), self._inner)
+            for task in tasks
+        ]
+        check(steps, sentences, self._rows)
+        return [[self._candidate(one)] for one in sentences]
 
-def checking_backend(network: NativeTransformer, batch_pieces: int, threads: int, name: str) -> Backend:
-    def translate(tasks: list[_Task]) -> Found:
-        steps = Steps(network, [[*task.source] for task in tasks])
-        limits = [min(longest_output(len(task.source)), steps.room) for task in tasks]
-        return [[candidate(one)] for one in check(steps, [task.draft for task in tasks], limits, ROWS)]
-
-    def candidate(progress: Progress) -> Checked:
-        pieces = [piece for piece in progress.written if piece not in network.marks]
-        checked = Checked(pieces, sum(progress.scores) / len(progress.scores))
+    def _candidate(self, progress: Progress) -> Checked:
+        pieces = [piece for piece in progress.pieces if piece not in self._network.marks]
+        checked = Checked(pieces, fmean([one.score for one in progress.written]))
         checked.progress = progress
         return checked
 
-    return Backend(
-        translate, batch_pieces, threads, 1, f"{name} checking", size=lambda task: len(task.source)
-    )
+    @lazy
+    def _inner(self) -> frozenset[int]:
+        """The pieces that go on with a word. A script without spaces has none."""
+        return frozenset([at for at, piece in enumerate(self._spelling.pieces) if _LETTER.match(piece)])
+
+    @lazy
+    def _rows(self) -> float:
+        """How many pieces this processor computes in the time that it takes to read this model's weights."""
+        steps = Steps(self._network, [[self._network.end]])
+
+        def seconds(rows: int) -> float:
+            steps.roll_back(0, 0)
+            started = time.perf_counter()
+            steps.extend([0], [[steps.end] * rows])
+            return time.perf_counter() - started
+
+        ones, many = zip(*[(seconds(1), seconds(_TIMED_ROWS)) for _ in range(_TIMINGS)], strict=True)
+        return _TIMED_ROWS * min(1, min(ones) / min(many))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from latentmt.decoding.tolerance import default_tolerance
+from latentmt.decoding.checking import default_tolerance
 from latentmt.text.drafts import as_written, draft_for
 from latentmt.text.protect.spans import Item
 from latentmt.text.restore.checks import Flaw
@@ -12,6 +12,8 @@ from latentmt.text.segment.prepared import PreparedLine, Segment, written
 from latentmt.translator.checker import Checked, Drafted
 from latentmt.translator.judging import Choice, Judged, best_choice, judge, with_confidence
 from latentmt.translator.route import Route
+
+_LEAST_LENGTH = 0.75  # as a share of a sound draft's. A shorter correction has mostly lost words.
 
 
 class Handed(NamedTuple):
@@ -45,7 +47,7 @@ def second_opinions(
         for one in sentences
         for segment, draft in zip(one.segments, _drafts(one), strict=True)
     ]
-    found = iter(fallback.checker(drafted))
+    found = iter(fallback.checker(drafted, fallback.backend.cache))
     return (_settled(fallback, one, [next(found) for _ in one.segments], tolerance == 0) for one in sentences)
 
 
@@ -66,20 +68,31 @@ def _drafts(sentence: Handed) -> list[str]:
 
 
 def _settled(fallback: Route, sentence: Handed, found: list[Checked], is_exact: bool) -> list[Judged]:
-    """The correction, unless it reads as the draft does or, short of an exact check, has more faults."""
+    """The correction, if it differs from the draft and is no worse. An exact one need only differ."""
     _, segments, drafts = sentence
-    faults, chosen = _faults(drafts), drafts
-    if faults or not all(one.is_draft for one in found):
+    is_sound, chosen = not _faults(drafts), drafts
 
-        def choice(segment: Segment, one: Checked) -> Choice:
-            if is_exact or faults:  # with no sound draft to go back to, another search is worth its time
-                return best_choice(fallback, segment, [one])
-            return Choice(segment, [one], *segment.choose([one]))
+    def choice(segment: Segment, one: Checked) -> Choice:
+        if is_exact or not is_sound:  # with no sound draft to go back to, another search is worth its time
+            return best_choice(fallback, segment, [one])
+        return Choice(segment, [one], *segment.choose([one]))
 
+    if is_exact or not is_sound or any(one.progress and one.progress.corrections for one in found):
         own = [with_confidence(fallback, one) for one in map(choice, segments, found)]
-        if (is_exact or _faults(own) <= faults) and written(_joined(own)) != written(_joined(drafts)):
+        if _text(own) != _text(drafts) and (is_exact or not _is_worse(own, drafts)):
             chosen = own
     return chosen
+
+
+def _is_worse(own: list[Judged], drafts: list[Judged]) -> bool:
+    if _faults(own) != _faults(drafts):
+        return _faults(own) > _faults(drafts)
+    is_copy, was_copy = (any(one.is_untranslated for one in some) for some in (own, drafts))
+    return is_copy > was_copy or len(_text(own)) < _LEAST_LENGTH * len(_text(drafts))
+
+
+def _text(segments: list[Judged]) -> str:
+    return written(_joined(segments))
 
 
 def _faults(segments: list[Judged]) -> int:

@@ -12,7 +12,6 @@ from latentmt.model.references import references_of
 from latentmt.text.languages.rules import References
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.pipeline import TextPipeline
-from latentmt.text.subwords import END
 from latentmt.translator.backend import Backend
 from latentmt.translator.route import ModelOptions, Route, autoregressive_beam, uses_teacher
 from latentmt.translator.student_backend import EngineName, StudentBackends
@@ -44,7 +43,7 @@ class OwnModel:
     def route(self, options: ModelOptions) -> Route:
         if self._uses_teacher(options):
             backend = self._teacher_backend(options)
-            return Route(self._pipeline, backend, autoregressive_confidence, checker=self._checker())
+            return Route(self._pipeline, backend, autoregressive_confidence, checker=self._checker)
         rule = self._student.inference(options)
         confidence = self._student.confidence(rule, self._pipeline.vocabulary)
         retry = partial(self._student.backend, rule) if rule.beam > 1 else None
@@ -63,14 +62,11 @@ class OwnModel:
             )
         return self._teacher.backend(autoregressive_beam(options, "The teacher", _TEACHER_BEAM))
 
+    @lazy
     def _checker(self) -> "Checker":
-        from latentmt.translator.checker import Checker
+        from latentmt.translator.spellings import OwnSpelling
 
-        def encode(text: str) -> list[int]:
-            return [*self._pipeline.vocabulary.encode(text)]
-
-        most = self._folder.description.max_pieces
-        return Checker(self._teacher.checking(), list, encode, lambda _, pieces, *__: pieces, END, None, most)
+        return self._teacher.checker(OwnSpelling(self._pipeline.vocabulary))
 
     @lazy
     def _teacher(self) -> "AutoregressiveBackends":

@@ -5,21 +5,21 @@ from pathlib import Path
 from typing import Protocol
 
 from latentmt.decoding.confidence import autoregressive_confidence
-from latentmt.engines.protocol import Candidate, Found, Pieces, Written
+from latentmt.engines.protocol import Candidate, Found, Written
 from latentmt.errors import LatentMTError, require_extra
 from latentmt.files import read_json
+from latentmt.lazy import lazy
 from latentmt.model.folder import PACKAGED_MODEL, ModelFolder, is_firefox
 from latentmt.text.characters import Characters
-from latentmt.text.drafts import with_spelling_of
 from latentmt.text.languages import base_code
 from latentmt.text.lexicon import Lexicon
 from latentmt.text.pipeline import TextPipeline
 from latentmt.text.rewording import as_if_asked, is_unrelated, rewordings
-from latentmt.text.subwords import ModelText
 from latentmt.translator.backend import Backend
 from latentmt.translator.checker import Checker
 from latentmt.translator.imported_model import ImportedModel
 from latentmt.translator.route import Location, ModelOptions, Route, autoregressive_beam
+from latentmt.translator.spellings import ImportedSpelling
 from latentmt.translator.student_backend import EngineName
 
 _MAX_CHARACTERS = 500  # in a sentence; these models lose parts of longer ones
@@ -107,23 +107,13 @@ class Pretrained:
         batch = self._model.batch_characters
         backend = Backend(partial(self._translate, beam), batch, 1, beam, f"{self._name} {beam}")
         again = Backend(partial(self._translate_reworded, beam), batch)
-        return Route(self._pipeline, backend, autoregressive_confidence, lambda *_: again, self._checker())
+        return Route(self._pipeline, backend, autoregressive_confidence, lambda *_: again, self._checker)
 
+    @lazy
     def _checker(self) -> Checker | None:
         if not isinstance(model := self._model, ImportedModel):
             return None
-        vocabularies, read = model.folder.vocabularies, self._characters.decode
-        target, most = vocabularies.target, model.folder.description.max_pieces
-
-        def source(sentence: ModelText) -> Pieces:
-            return vocabularies.encoder_input(read(sentence))
-
-        def written(sentence: ModelText, pieces: Pieces, score: float, draft: str) -> ModelText:
-            text = with_spelling_of(draft, target.decode(target.encode(draft)), target.decode(pieces))
-            return _candidate(read(sentence), text, score).pieces
-
-        backend = model.backends.checking()
-        return Checker(backend, source, target.encode, written, target.special.end, target.unknown, most)
+        return model.backends.checker(ImportedSpelling(model.folder.vocabularies, self._characters))
 
     def wider(self, options: ModelOptions, candidates: int) -> ModelOptions:
         return {"beam": candidates}
