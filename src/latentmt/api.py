@@ -67,12 +67,14 @@ def evaluate(
     save: Location | None = None,
     source_language: str | None = None,
     target_language: str | None = None,
+    fallback: Location | None = None,
 ) -> list[dict[str, Any]]:
     """Score and time systems on a test set, by default all that the model holds. Returns a row for each.
 
     `paper_bleu` scores as the papers did: lower-cased, with the `intl` tokeniser.
     `report` is an HTML file to write. `hypotheses` are files of other systems' translations, to be scored
     too, and `save` is a folder for those of ours. The languages choose among those of a pretrained model.
+    `fallback` is the model that checks the drafts of the system `checked`, in place of the teacher.
     """
     check_hardware(threads, device)
     require_extra("train", "Evaluating", *TRAIN_MODULES, "matplotlib")
@@ -91,6 +93,7 @@ def evaluate(
         encoding,
         *files,
         (source_language, target_language),
+        None if fallback is None else str(fallback),
     )
 
 

@@ -78,6 +78,14 @@ def test_every_rule_runs_on_it(student, pairs):
     assert min(row["chrf"] for row in rows[:5]) > 70 and rows[5]["chrf"] > rows[6]["chrf"]
 
 
+def test_its_teacher_checks_its_drafts_without_encoding_them_again(student, monkeypatch):
+    translator, lines = Translator(student, fallback="teacher", cache=0), LINES[:6] * 2
+    drafts, own = Translator(student).translate(lines), Translator(student, use="teacher").translate(lines)
+    assert translator.translate(lines, tolerance=0) == own
+    monkeypatch.setattr(translator.model._student.shared_encoder(), "run", None)
+    assert translator.translate(lines, tolerance=1000) == drafts
+
+
 def test_the_encoder_is_stored_once(student):
     stored = ModelFolder(student).int8_weights("latent").dequantised()
     assert "decoder.layers.0.attention.out.weight" in stored

@@ -4,9 +4,10 @@ import pickle
 
 import pytest
 
-from latentmt import Translator
+from latentmt import Translator, evaluate
 from latentmt.text.drafts import as_written, draft_for
 from latentmt.text.passage import Markup, Role
+from latentmt.translator.checker import Drafted
 from latentmt.translator.routing import finish
 from tests.decoding.everyday import DOUBTFUL, PAIRS
 from tests.model.importers.hub_models import random_opus, random_t5
@@ -62,8 +63,11 @@ def test_a_wide_tolerance_keeps_the_draft_with_letters_that_the_fallback_lacks(t
     assert "Ä" in drafts[0] and "Ä" not in foreign.request.route.pipeline.vocabulary.pieces
     results = translator.translate_detailed(lines, fallback=foreign.model.location, tolerance=1000)
     assert [(one.translation, one.origin) for one in results] == [(draft, "model") for draft in drafts]
-    written = foreign.request.route.checker
-    assert written.written(lines[0], written.encode("der Äther"), 0.0, "ein Äther") == "der Äther"
+
+
+def test_the_checker_gives_back_the_drafts_letters(foreign):
+    drafted = Drafted("the ether", "der Äther", 1000)
+    assert foreign.request.route.checker([drafted], None)[0].pieces == "der Äther"
 
 
 @pytest.mark.parametrize("tolerance", [None, 0.5, 6])
@@ -109,3 +113,21 @@ def test_a_model_that_cannot_check_translates_the_doubtful_sentences_whole(trans
         "fallback",
         translator.translate(DOUBTFUL),
     )
+
+
+def test_confidence_falls_where_the_checker_disagrees(translator, foreign):
+    line = EASY.lower()
+    agreed, hard = translator.translate_detailed([line, DOUBTFUL], fallback="teacher")
+    disputed = translator.translate_detailed(line, fallback=foreign.model.location, tolerance=1000)
+    assert disputed.translation == agreed.translation
+    assert 1 > agreed.confidence > 0.7 > disputed.confidence and 0.5 > hard.confidence > 0
+
+
+def test_evaluate_scores_the_checked_system_and_the_fallback(tmp_path):
+    (tmp_path / "test.tsv").write_text("".join(f"{source}\t{target}\n" for source, target in PAIRS[:10]))
+    names = ["checked-0", "teacher-greedy@native", "checked-100", "default", "fallback", "checked"]
+    rows = evaluate(tmp_path / "test.tsv", systems=names[:4])
+    assert rows[0]["chrf"] == rows[1]["chrf"] != rows[2]["chrf"] == rows[3]["chrf"]
+    assert rows[0]["settings"] == {"fallback": "teacher", "tolerance": 0}
+    other, _ = evaluate(tmp_path / "test.tsv", systems=names[4:], fallback="starter")
+    assert other["chrf"] == rows[3]["chrf"] and 0 <= rows[3]["worst_fifth_found"] <= 1

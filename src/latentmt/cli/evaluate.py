@@ -26,6 +26,7 @@ def add_arguments(parser: Parser) -> None:
         metavar="FILE",
         help="Another system's translations, one a line, to score too. Repeatable.",
     )
+    add("--fallback", metavar="MODEL", help="It checks the drafts of the system checked. Default: teacher.")
     add("--save", type=Path, metavar="FOLDER", help="Keep each system's translations there.")
     add("--limit", type=int, metavar="N", help="Use only the first so many pairs.")
     add("--paper-bleu", action="store_true", help="Lower-cased, with the intl tokeniser.")

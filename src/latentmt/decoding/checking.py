@@ -52,6 +52,13 @@ class Progress:
     def tolerance(self) -> float:
         return min(self.draft.tolerance, _AFTER_A_CORRECTION if self.corrections else inf)
 
+    @property
+    def shared(self) -> float:
+        """The pieces that were written and are the draft's, as a share of whichever is longer."""
+        return sum([one.place is not None for one in self.written]) / max(
+            map(len, (self.written, self.draft.pieces))
+        )
+
     def ahead(self, rows: float) -> range:
         """The places in the draft to read next. The wider the tolerance, the more of them will be kept.
 

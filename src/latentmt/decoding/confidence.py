@@ -13,7 +13,9 @@ from latentmt.text.subwords import ModelText, Vocabulary
 Confidence = Callable[[ModelText, list[Candidate], int, int], float]
 
 UNCALIBRATED = ConfidenceWeights(bias=1.4, doubt=-1.5, lead=0.0, rare=-0.8, shortness=-1.0, faults=-0.3)
-_MOST_LEAD, _MOST_FAULTS = 7, 3
+_MOST_LEAD, _MOST_FAULTS, _MOST_LETTERS = 7, 3, 6
+# Fitted to chrF with the packaged model and t5-small, on everyday, interface and news validation text.
+_CHECKED = -2.5, 0.4, 1.79, 1.39, 0.165
 
 
 def features(
@@ -37,9 +39,30 @@ def student_confidence(vocabulary: Vocabulary, weights: ConfidenceWeights) -> Co
 
     def confidence(sentence: ModelText, found: list[Candidate], rank: int, faults: int) -> float:
         total = sum(map(mul, factors, features(vocabulary, sentence, found, rank, faults)))
-        return 0.5 + 0.5 * math.tanh(total / 2) if not math.isnan(total) else 0.0  # the logistic function
+        return _logistic(total)
 
     return confidence
+
+
+def checked_confidence(draft: float, probabilities: list[float], shared: float, letters: int) -> float:
+    """From the draft's confidence, and the checker's probability for each piece that it wrote.
+
+    `shared` is the share of pieces that the two models have in common, and `letters` the translation's.
+    """
+    sure = min(max(draft, 0.01), 0.99)
+    pairs = [*map(mul, probabilities, probabilities[1:] or [1.0])]  # chrF counts runs, not single pieces
+    values = [
+        1.0,
+        math.log(sure / (1 - sure)),
+        sum(pairs) / len(pairs),
+        shared,
+        min(letters / len(probabilities), _MOST_LETTERS),  # rare words are spelt in short pieces
+    ]
+    return _logistic(sum(map(mul, _CHECKED, values)))
+
+
+def _logistic(total: float) -> float:
+    return 0.5 + 0.5 * math.tanh(total / 2) if not math.isnan(total) else 0.0
 
 
 def autoregressive_confidence(sentence: ModelText, found: list[Candidate], rank: int, faults: int) -> float:

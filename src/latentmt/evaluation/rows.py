@@ -38,6 +38,7 @@ def run_evaluation(
     hypotheses: list[Path],
     save: Path | None,
     languages: tuple[str | None, str | None],
+    fallback: str | None,
 ) -> list[Row]:
     model, original = _opened(location, languages)
     if report:
@@ -50,7 +51,7 @@ def run_evaluation(
         check_writable(Path(report))
     if save:
         resolved(save).mkdir(parents=True, exist_ok=True)
-    held = Systems(model, threads, device, original)
+    held = Systems(model, threads, device, original, fallback)
     with _torch_threads(threads):
         systems = list(map(held.build, names)) if names else held.build_all()
         timings = one_at_a_time([system.translate for system in systems], sources)
@@ -70,7 +71,7 @@ def run_evaluation(
             curves.bleu_by_share_sent = {
                 row["system"]: trust.bleu_with(timed.outputs, scorer)
                 for row, timed in zip(rows, timings, strict=True)
-                if row["system"] in ("teacher-beam", "pretrained") or row["engine"] == FILE
+                if row["system"] in ("teacher-beam", "pretrained", "fallback") or row["engine"] == FILE
             }
             page = report_page(rows, timings, sources, references, curves)
             with text_output(Path(report)) as output:
@@ -113,11 +114,12 @@ def _measured(system: System, timed: Timed, sources: list[str], scorer: Scorer) 
         "latency_ms": fmean(timed.milliseconds),
         "sentences_per_s": sentences_per_second(system.translate, sources),
         "confidence_correlation": trust and trust.correlation,
+        "worst_fifth_found": trust and trust.worst_fifth_found,
     }
 
 
 def _given(name: str) -> Row:
-    unknown = dict.fromkeys(["latency_ms", "sentences_per_s", "confidence_correlation"])
+    unknown = dict.fromkeys(["latency_ms", "sentences_per_s", "confidence_correlation", "worst_fifth_found"])
     return {"system": name, "engine": FILE, "settings": {}} | unknown
 
 

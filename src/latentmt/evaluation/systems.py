@@ -23,6 +23,7 @@ from latentmt.translator.torch_backend import torch_backend
 
 Lines = Callable[[list[str]], list[str]]
 
+_MOST_NATS = 100
 _NAME = re.compile(r"(?P<family>[a-z-]+?)(?:-(?P<count>\d{1,9}))?(?:@(?P<engine>\w+))?")
 
 
@@ -41,6 +42,7 @@ class _Family:
     engines: tuple[str, ...]  # the default first
     count: int = 1  # what the name alone means: a beam, passes, steps or samples
     most: int = 1
+    least: int = 1
 
 
 _AUTOREGRESSIVE, _LATENT = ("ctranslate2", "native", "torch"), ("native", "torch")
@@ -59,6 +61,8 @@ _FAMILIES = {
     "no-latent-path": _Family("no_latent", _LATENT),
     "rescored": _Family("latent", _LATENT, 8, MAX_BEAM),
     "search": _Family("latent", _LATENT, 8, MAX_SAMPLES),
+    "checked": _Family("latent", ("native",), 0, _MOST_NATS, 0),
+    "fallback": _Family("fallback", ("native", "ctranslate2")),
 }
 
 
@@ -66,10 +70,15 @@ class Systems:
     """Builds systems by name, such as `delta`, `cmlm-4` or `prior@torch`."""
 
     def __init__(
-        self, model: ModelFolder, threads: int = 1, device: str = "cpu", original: str | None = None
+        self,
+        model: ModelFolder,
+        threads: int = 1,
+        device: str = "cpu",
+        original: str | None = None,
+        fallback: str | None = None,
     ) -> None:
         """`original` is the hub id or the folder that the model was imported from, for CTranslate2."""
-        self._original = original
+        self._original, self._fallback = original, None if fallback == "teacher" else fallback
         self._place, self._has_ctranslate2 = checked_device(device), ctranslate2_runs_on(device)
         self.model, self._threads, self.device = model, threads, device
         self._pretrained = model.path.parent / "pretrained" / "ctranslate2"
@@ -102,10 +111,23 @@ class Systems:
             raise LatentMTError(
                 f"{parts['family']} does not run on {engine} here. It runs on: {', '.join(engines)}."
             )
-        if not 1 <= (count := int(parts["count"] or family.count)) <= family.most:
-            raise LatentMTError(f"The number in {name} must be from 1 to {family.most}.")
+        if not family.least <= (count := int(parts["count"] or family.count)) <= family.most:
+            raise LatentMTError(f"The number in {name} must be from {family.least} to {family.most}.")
+        if parts["family"] in ("checked", "fallback"):
+            return self._with_fallback(name.partition("@")[0], engine, count if parts["count"] else None)
         judging = self.translator(engine) if parts["family"] == "default" else None
         return System(name.partition("@")[0], engine, *self._system(parts["family"], engine, count), judging)
+
+    def _with_fallback(self, name: str, engine: Any, tolerance: int | None) -> System:
+        if name.startswith("fallback"):
+            source, target = self.model.description.languages
+            hardware: Any = {"engine": engine, "threads": self._threads, "cache": 0}
+            alone = Translator(self._fallback, source_language=source, target_language=target, **hardware)
+            return System(name, engine, {"model": self._fallback}, alone.translate)
+        options: Any = {"fallback": self._fallback or "teacher"}
+        options |= {} if tolerance is None else {"tolerance": tolerance}
+        checked = self.translator(engine).with_options(options)
+        return System(name, engine, options, checked.translate, checked)
 
     def on_text(self, backend: Backend) -> Lines:
         is_imported = self.model.description.is_imported
@@ -115,6 +137,11 @@ class Systems:
 
     def _engines(self, name: str) -> list[str]:
         family, model = _FAMILIES[name], self.model
+        if name == "fallback":
+            return self._fallback_engines()
+        if name == "checked":
+            needed = ["default"] if self._fallback else ["default", "teacher-beam"]
+            return ["native"] * all("native" in self._engines(one) for one in needed)
         if model.description.is_imported and not model.description.latent:
             usable = {
                 "ctranslate2": bool(self._original and self._has_ctranslate2),
@@ -133,6 +160,14 @@ class Systems:
         if model.description.is_imported and "ctranslate2" in engines:
             engines = ("native", "torch", *["ctranslate2"] * bool(self._original))
         return [engine for engine in engines if usable.get(engine, model.has_weights(family.network))]
+
+    def _fallback_engines(self) -> list[str]:
+        if not self._fallback:
+            return []
+        if not is_foreign(self._fallback) or is_firefox(self._fallback):
+            return ["native"]
+        route = self.translator().with_options({"fallback": self._fallback}).request.fallback
+        return [*["native"] * bool(route and route.checker), "ctranslate2"]
 
     def _system(self, family: str, engine: str, count: int) -> tuple[dict[str, Any], Lines]:
         network, model, threads = _FAMILIES[family].network, self.model, self._threads

@@ -42,7 +42,8 @@ def notes(rows: list[Row]) -> list[str]:
     if any(row["speedup_across_engines"] for row in rows):
         lines.append("† compares two different engines.")
     lines += [
-        f"The rank correlation of {row['system']}'s confidence with a line's chrF is {correlation:.2f}."
+        f"The rank correlation of {row['system']}'s confidence with a line's chrF is {correlation:.2f}. "
+        f"Its least confident fifth holds {row['worst_fifth_found']:.0%} of the worst fifth."
         for row in rows
         if (correlation := row["confidence_correlation"]) is not None
     ]

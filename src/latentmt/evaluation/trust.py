@@ -23,6 +23,15 @@ class Trust:
             return None
         return float(np.corrcoef(_ranks(self.confidences), _ranks(self.chrfs))[0, 1])
 
+    @property
+    def worst_fifth_found(self) -> float:
+        """The share of the worst fifth of the lines that the least confident fifth holds. Chance gives 0.2."""
+        fifth = max(1, len(self.chrfs) // 5)
+        worst, doubted = (
+            np.argsort(values, kind="stable")[:fifth] for values in (self.chrfs, self.confidences)
+        )
+        return len(np.intersect1d(worst, doubted)) / fifth
+
     def chrf_of_the_rest(self) -> dict[int, float]:
         """By the percentage of the least sure lines that is sent on."""
         ordered = np.array(self.chrfs)[np.argsort(self.confidences, kind="stable")]

@@ -243,7 +243,9 @@ class Translator:
 
     def _fallback(self, location: str | Path) -> Route:
         if location == "teacher":
-            return self._route({"use": "teacher", "beam": 1})
+            if (route := self._route({"use": "teacher", "beam": 1})).checker:
+                route.checker.expect_drafts()
+            return route
         if location not in self._fallbacks:
             hardware = self._settings["threads"], self._settings["device"]
             with offline_if(self.offline):

@@ -4,6 +4,7 @@ from functools import partial
 
 from latentmt.decoding.beam_search import search
 from latentmt.engines.native.autoregressive import NativeTransformer
+from latentmt.engines.native.encoder import NativeEncoder
 from latentmt.model.folder import ModelFolder
 from latentmt.translator.backend import Backend
 from latentmt.translator.checker import Checker, Spelling
@@ -13,8 +14,10 @@ _MOST_FOLD = 6  # or the key-value caches would take more memory than the weight
 
 
 class AutoregressiveBackends:
-    def __init__(self, model: ModelFolder, network: str, threads: int = 1) -> None:
-        self._network, self._threads = NativeTransformer(model, network), threads
+    def __init__(
+        self, model: ModelFolder, network: str, threads: int = 1, encoder: NativeEncoder | None = None
+    ) -> None:
+        self._network, self._threads = NativeTransformer(model, network, encoder=encoder), threads
         # A wider model's weights come from farther away, so more sentences must share each reading of them.
         self._batch_pieces = _BATCH_PIECES * min(
             max(1, model.description.shape.width**2 // _WIDTH**2), _MOST_FOLD

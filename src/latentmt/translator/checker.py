@@ -64,6 +64,10 @@ class Checker:
         self._network, self._spelling = network, spelling
         self._backend = replace(like, translate=self._check, rule=f"{like.rule} checking", size=_size)
 
+    def expect_drafts(self) -> None:
+        """From now on, a student that shares the model's encoder leaves its states for the check."""
+        self._network.encoder.expect_checks()
+
     def __call__(self, sentences: list[Drafted], cache: Cache | None) -> list[Checked]:
         """An overlong sentence gets an empty candidate, and is not cut."""
         tasks, most = [*map(self._task, sentences)], self._network.description.max_pieces

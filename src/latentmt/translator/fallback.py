@@ -1,10 +1,12 @@
 """What the fallback makes of the model's sentences: it checks their drafts, or translates them whole."""
 
+import math
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from latentmt.decoding.checking import default_tolerance
+from latentmt.decoding.confidence import checked_confidence
 from latentmt.text.drafts import as_written, draft_for
 from latentmt.text.protect.spans import Item
 from latentmt.text.restore.checks import Flaw
@@ -78,10 +80,20 @@ def _settled(fallback: Route, sentence: Handed, found: list[Checked], is_exact: 
         return Choice(segment, [one], *segment.choose([one]))
 
     if is_exact or not is_sound or any(one.progress and one.progress.corrections for one in found):
-        own = [with_confidence(fallback, one) for one in map(choice, segments, found)]
+        own = [with_confidence(fallback.confidence, one) for one in map(choice, segments, found)]
         if _text(own) != _text(drafts) and (is_exact or not _is_worse(own, drafts)):
             chosen = own
-    return chosen
+    confidence = _confidence(drafts, found, _text(chosen))
+    return [with_confidence(lambda *_: confidence, Choice(*one[:4])) for one in chosen]
+
+
+def _confidence(drafts: list[Judged], found: list[Checked], text: str) -> float:
+    draft = min([one.confidence for one in drafts])
+    if not (checks := [one.progress for one in found if one.progress]):
+        return draft
+    probabilities = [math.exp(one.score) for check in checks for one in check.written]
+    shared = min([check.shared for check in checks])
+    return checked_confidence(draft, probabilities, shared, len(text) - text.count(" "))
 
 
 def _is_worse(own: list[Judged], drafts: list[Judged]) -> bool:

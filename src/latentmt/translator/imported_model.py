@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from latentmt.engines.native.encoder import NativeEncoder
 from latentmt.engines.protocol import Candidate, Found, Written
 from latentmt.model.folder import ModelFolder
 from latentmt.text.characters import Characters
@@ -12,9 +13,9 @@ from latentmt.translator.backend import Backend
 class ImportedModel:
     batch_characters = 1 << 20  # its backend makes the real batches, and shares them among the threads
 
-    def __init__(self, folder: ModelFolder, threads: int) -> None:
+    def __init__(self, folder: ModelFolder, threads: int, encoder: NativeEncoder | None = None) -> None:
         self.folder, self._vocabularies = folder, folder.vocabularies
-        self.backends = AutoregressiveBackends(folder, "teacher", threads)
+        self.backends = AutoregressiveBackends(folder, "teacher", threads, encoder)
         self.alphabet = self._vocabularies.source.alphabet
         self.target_alphabet = self._vocabularies.target.alphabet
 

@@ -46,4 +46,6 @@ class InheritedModel:
 
     @lazy
     def _teacher(self) -> Pretrained:
-        return open_imported(self._folder, self._folder.location, *self._hardware)
+        return open_imported(
+            self._folder, self._folder.location, *self._hardware, self._student.shared_encoder()
+        )

@@ -1,15 +1,13 @@
 """Choosing among a model's candidates for a segment, and saying how far to trust the choice."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from latentmt.decoding.confidence import Confidence
 from latentmt.engines.protocol import Candidate
 from latentmt.text.restore.checks import Flaw, is_copy
 from latentmt.text.segment.prepared import Origin, Output, Segment
 from latentmt.translator.route import Relayed, Route
-
-if TYPE_CHECKING:
-    pass
 
 Verdict = tuple[float, Origin]
 _RECALLED = [Candidate([], 0.0)]
@@ -45,16 +43,16 @@ def judge(route: Route, segments: list[Segment]) -> Iterator[Judged]:
         if segment.origin == "memory":
             yield Judged(segment, _RECALLED, 0, segment.output([]), 1.0)
         else:
-            yield with_confidence(route, best_choice(route, segment, next(found)))
+            yield with_confidence(route.confidence, best_choice(route, segment, next(found)))
 
 
-def with_confidence(route: Route, choice: Choice) -> Judged:
+def with_confidence(estimate: Confidence, choice: Choice) -> Judged:
     segment, candidates, rank, output = choice
     if isinstance(chosen := candidates[rank], Relayed):
         output.repaired = max(output.repaired, chosen.repaired)
     if is_copy(output.text, segment.shown) or (isinstance(chosen, Relayed) and chosen.is_untranslated):
         return Judged(*choice, UNTRANSLATED[0], is_untranslated=True)
-    confidence = route.confidence(segment.pieces, candidates, rank, output.faults)
+    confidence = estimate(segment.pieces, candidates, rank, output.faults)
     if Flaw.UNTRANSLATED_WORD in output.flaws or segment.checks.leaves_a_word(segment.shown, output.text):
         confidence = min(confidence, _WITH_AN_UNTRANSLATED_WORD)
     return Judged(*choice, round(confidence, 3))

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from latentmt.decoding.confidence import autoregressive_confidence
+from latentmt.engines.native.encoder import NativeEncoder
 from latentmt.engines.protocol import Candidate, Found, Written
 from latentmt.errors import LatentMTError, require_extra
 from latentmt.files import read_json
@@ -58,14 +59,19 @@ def open_foreign(
 
 
 def open_imported(
-    folder: ModelFolder, location: str | Path, engine: EngineName | None, threads: int, device: str
+    folder: ModelFolder,
+    location: str | Path,
+    engine: EngineName | None,
+    threads: int,
+    device: str,
+    encoder: NativeEncoder | None = None,
 ) -> "Pretrained":
     if engine not in (None, "native") or device != "cpu":
         raise LatentMTError(
             f"{location} runs only on the native engine, on the CPU. Leave out the engine and the device."
         )
     return Pretrained(
-        ImportedModel(folder, threads), location, folder.description.languages, folder.fingerprint
+        ImportedModel(folder, threads, encoder), location, folder.description.languages, folder.fingerprint
     )
 
 

@@ -10,6 +10,7 @@ from latentmt.decoding.latent_search import Inference, Search, infer
 from latentmt.decoding.lattice_search import Hypotheses, LatticeSearch
 from latentmt.decoding.pinning import pinned
 from latentmt.decoding.refinement import Refinement
+from latentmt.engines.native.encoder import NativeEncoder
 from latentmt.engines.native.library import kernels
 from latentmt.engines.native.student import NativeEngine
 from latentmt.engines.protocol import Candidate, Engine, Found, Lattice, Pieces
@@ -109,6 +110,11 @@ class StudentBackends:
             inference.candidates,
             f"{self._model.path} {inference} {wanted} {banned}",
         )
+
+    def shared_encoder(self) -> NativeEncoder | None:
+        """The teacher's encoder, if the student runs on it and on our kernels."""
+        engine = self._engine("native", "") if self.engine_name == "native" else None
+        return engine.shared if isinstance(engine, NativeEngine) else None
 
     def _pinned_search(self, wanted: Pieces, banned: Pieces, lattice: Lattice, beam: int) -> Found:
         return self._search(pinned(lattice, wanted, banned), beam)

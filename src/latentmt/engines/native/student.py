@@ -45,7 +45,7 @@ class NativeEngine(Engine):
         self.marks = description.marks
         stored = model.int8_file("latent")
         weights = stored.within("latent")
-        self._shared: NativeEncoder | None = None
+        self.shared: NativeEncoder | None = None
         encoder, decoder = (
             self._inherited_parts(weights) if description.design.shares_encoder else self._own_parts(weights)
         )
@@ -56,7 +56,7 @@ class NativeEngine(Engine):
         stack = packer.stack(
             weights.within("decoder"), layout.decoder_layers, layout.cross_attention, design=design
         )
-        stack.prompt_rows = self._prompt_rows = len(model.vocabularies.before) if self._shared else 0
+        stack.prompt_rows = self._prompt_rows = len(model.vocabularies.before) if self.shared else 0
         self._decoder = packer.network(
             **decoder,
             embedding=packer.embedding(self._source_table, design),
@@ -91,7 +91,7 @@ class NativeEngine(Engine):
         teacher, blank = model.int8_weights("teacher"), description.target_vocabulary.special.blank
         if blank is None:
             raise damaged(weights.path, "Its vocabulary has no blank")
-        self._shared = shared = NativeEncoder(model, "teacher", self._kernels, teacher)
+        self.shared = shared = NativeEncoder(model, "teacher", self._kernels, teacher)
         self._packer = packer = shared.packer
         self._source_table = shared.table
         embeddings, rows = target_tables(shared, teacher, description)
@@ -145,7 +145,7 @@ class NativeEngine(Engine):
 
     @lazy
     def _teacher(self) -> NativeTransformer:
-        return NativeTransformer(self._model, "teacher", self._kernels, self._shared)
+        return NativeTransformer(self._model, "teacher", self._kernels, self.shared)
 
     def _encoded(
         self, network: int, table: Matrix, sequences: list[Pieces], outputs: int
@@ -172,6 +172,8 @@ class NativeEngine(Engine):
 
     def encode(self, sentences: list[Pieces]) -> Encoded:
         state, mean = self._encoded(self._encoder, self._source_table, sentences, self._size)
+        if self.shared:
+            self.shared.keep(sentences, state.h)
         return Encoded(sentences, mean, state)
 
     def prior_std(self, source: Encoded) -> Latents:
