@@ -127,7 +127,8 @@ def test_a_teacher_whose_piece_0_is_a_word_is_renumbered_and_writes_the_same(pai
     random_opus(tmp_path / "teacher", "tc-big")
     kept = ModelFolder(train(pairs, tmp_path / "teacher", tmp_path / "run", until="pretrained") / "model")
     original = ModelFolder(imported(str(tmp_path / "teacher"), "en", "de"))
-    assert kept.vocabularies.target.pieces[0] == "</s>" != (word := original.vocabularies.target.pieces[0])
+    word = original.vocabularies.target.pieces[0]
+    assert kept.vocabularies.target.pieces[0] == "</s>" != word
     lines = [*LINES[:3], word.replace("▁", "the ")]
     ours, theirs = (ImportedModel(model, 1).search(lines, 2) for model in (kept, original))
     assert [[one[0] for one in own] for own in ours] == [[one[0] for one in own] for own in theirs]

@@ -25,7 +25,7 @@ class Trust:
 
     @property
     def worst_fifth_found(self) -> float:
-        """The share of the worst fifth of the lines that the least confident fifth holds. Chance gives 0.2."""
+        """The share of the worst fifth of lines that the least confident fifth holds. By chance, 0.2."""
         fifth = max(1, len(self.chrfs) // 5)
         worst, doubted = (
             np.argsort(values, kind="stable")[:fifth] for values in (self.chrfs, self.confidences)

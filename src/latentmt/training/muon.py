@@ -17,10 +17,16 @@ _NEWTON_SCHULZ = 3.4445, -4.775, 2.0315
 _ITERATIONS = 4
 
 
-def orthogonalised(matrices: Tensor) -> Tensor:
-    """Move the singular values of each of [count, rows, columns] near to 1."""
-    if matrices.shape[1] > matrices.shape[2]:
-        return orthogonalised(matrices.mT).mT
+def orthogonalised(matrices: Tensor, band: int = 0) -> Tensor:
+    """Move the singular values of each of [count, rows, columns] near to 1.
+
+    The cost grows with the shorter side. Where `band` divides that, each band of it is treated alone.
+    """
+    _, rows, columns = matrices.shape
+    if rows > columns:
+        return orthogonalised(matrices.mT, band).mT
+    if band and not rows % band:
+        return orthogonalised(matrices.reshape(-1, band, columns)).reshape(matrices.shape)
     a, b, c = _NEWTON_SCHULZ
     x = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)
     for iteration in range(_ITERATIONS):
@@ -34,10 +40,10 @@ def orthogonalised(matrices: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, gains: dict[Tensor, float], weight_decay: float) -> None:
-        """`gains` has each matrix, and what its updates are multiplied by."""
+    def __init__(self, gains: dict[Tensor, float], weight_decay: float, band: int = 0) -> None:
+        """`gains` has each matrix, and what its updates are multiplied by. A GPU has no need of a `band`."""
         super().__init__([*gains], {"lr": 0.0, "weight_decay": weight_decay})
-        self._gains = gains
+        self._gains, self._band = gains, band
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -47,7 +53,8 @@ class Muon(torch.optim.Optimizer):
             by_shape[matrix.shape].append(matrix)
         # An operation on a list is one launch on a GPU, where a launch for each matrix would cost more.
         for shape, matrices in by_shape.items():
-            updates = orthogonalised(self._nesterov(matrices)).float().contiguous().unbind()
+            band = self._band if matrices[0].is_cpu else 0
+            updates = orthogonalised(self._nesterov(matrices), band).float().contiguous().unbind()
             torch._foreach_mul_(updates, [self._gains[matrix] for matrix in matrices])
             rate = group["lr"]
             torch._foreach_mul_(matrices, 1 - rate * group["weight_decay"])

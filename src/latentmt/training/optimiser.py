@@ -11,6 +11,7 @@ from latentmt.training.muon import UPDATE_SIZE, Muon
 from latentmt.training.recipe import Schedule
 
 HOLD_UNTIL = 0.4  # share of training after which the rate falls
+_BAND = 128  # at a pretrained width, orthogonalising whole matrices would cost more than the gradient
 
 
 class Optimiser:
@@ -35,7 +36,7 @@ class Optimiser:
             for (decays, gain), tensors in others.items()
         ]
         self._parts = [
-            Muon(hidden, schedule.weight_decay),
+            Muon(hidden, schedule.weight_decay, _BAND if sizes else 0),
             torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True),
         ]
 
