@@ -13,6 +13,7 @@ os.environ["OMP_NUM_THREADS"] = "1"  # the tests' networks are too small to gain
 _EMPTY = TemporaryDirectory(prefix="latentmt-tests-")
 os.environ["LATENTMT_REGISTRY"] = str(Path(_EMPTY.name, "models.json"))
 os.environ["LATENTMT_MODELS"] = str(Path(_EMPTY.name, "models"))
+os.environ["XDG_CACHE_HOME"] = str(Path(_EMPTY.name, "cache"))  # where imported models are kept
 os.environ.pop("LATENTMT_OFFLINE", None)
 Path(_EMPTY.name, "models.json").write_text('{"models": {}}')
 

@@ -58,3 +58,10 @@ def test_muon_evens_out_singular_values(shape):
     left, _, right = torch.linalg.svd(matrices, full_matrices=False)
     gains = (left.mT @ orthogonalised(matrices) @ right.mT).diagonal(dim1=1, dim2=2)
     assert 0.6 < gains.min() <= gains.max() < 1.25
+
+
+def test_bands_are_orthogonalised_each_alone():
+    matrices = torch.randn(2, 96, 32, generator=torch.Generator().manual_seed(0))
+    alone = torch.cat([orthogonalised(band) for band in matrices.split(8, dim=2)], dim=2)
+    torch.testing.assert_close(orthogonalised(matrices, 8), alone)
+    torch.testing.assert_close(orthogonalised(matrices, 7), orthogonalised(matrices))

@@ -36,10 +36,7 @@ def foreign(request, tmp_path_factory):
     """Its vocabulary is not the packaged model's, and has no slots."""
     folder = tmp_path_factory.mktemp("foreign")
     request.param(folder / "original")
-    with pytest.MonkeyPatch.context() as patch:
-        for name in ("XDG_CACHE_HOME", "HOME"):
-            patch.setenv(name, str(folder / "cache"))
-        yield Translator(folder / "original", source_language="en", target_language="de")
+    return Translator(folder / "original", source_language="en", target_language="de")
 
 
 def test_a_tolerance_of_0_gives_the_teachers_greedy_translation(translator):

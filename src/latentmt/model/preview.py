@@ -22,7 +22,7 @@ class Preview(NamedTuple):
 
     def tensors(self, network: str) -> Tensors:
         names = "reduce", "shift", "table", "table" + SCALES, "means"
-        return {f"{network}.{name}": tensor for name, tensor in zip(names, self, strict=True)}
+        return {f"{network}.{name}": np.asarray(one) for name, one in zip(names, self, strict=True)}
 
     @classmethod
     def load(cls, stored: Weights, pieces: int, width: int) -> "Preview":

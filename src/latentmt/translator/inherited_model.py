@@ -35,7 +35,9 @@ class InheritedModel:
         return Route(self._pipeline, backend, partial(self._judged, confidence))
 
     def wider(self, options: ModelOptions, candidates: int) -> ModelOptions:
-        return {"beam": candidates} if uses_teacher(options) else {**self._student.wider(candidates)}
+        if uses_teacher(options):
+            return {"beam": candidates}
+        return {"use": "student", **self._student.wider(candidates)}
 
     def _judged(
         self, confidence: Confidence, sentence: ModelText, found: list[Candidate], rank: int, faults: int

@@ -50,7 +50,9 @@ class OwnModel:
         return Route(self._pipeline, self._student.backend(rule), confidence, retry)
 
     def wider(self, options: ModelOptions, candidates: int) -> ModelOptions:
-        return {"beam": candidates} if self._uses_teacher(options) else {**self._student.wider(candidates)}
+        if self._uses_teacher(options):
+            return {"beam": candidates}
+        return {"use": "student", **self._student.wider(candidates)}
 
     def _uses_teacher(self, options: ModelOptions) -> bool:
         return uses_teacher(options) or not (options.get("use") or self._folder.description.latent)

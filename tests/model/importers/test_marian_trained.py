@@ -16,14 +16,6 @@ from latentmt.translator.imported_model import ImportedModel
 FILES = Path(__file__).with_name("marian-trained")
 
 
-@pytest.fixture(scope="module", autouse=True)
-def cache(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        for name in ("XDG_CACHE_HOME", "HOME"):
-            patch.setenv(name, str(tmp_path_factory.mktemp("cache")))
-        yield
-
-
 @pytest.fixture
 def model():
     return ImportedModel(ModelFolder(imported(str(FILES), "en", "de")), threads=1)

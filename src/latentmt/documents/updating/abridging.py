@@ -20,7 +20,7 @@ class Abridged:
     def __init__(self, text: str, output: Outline, copies: list[Copy], settled: Container[Key]) -> None:
         self._output, self._copies, self._settled = output, copies, settled
         self._runs: list[tuple[str, str]] = []  # each with its blank, and as it was
-        parts, position = [], 0
+        parts, position = list[str](), 0
         for run, copy in self._runs_in(output.root, ()) if output.may_be_abridged else ():
             if len(run) > 2:
                 first, start, end, last = (
@@ -33,7 +33,7 @@ class Abridged:
         self.text = "".join(parts) + text[position:]
 
     def restored(self, rendered: str) -> str:
-        parts, position = [], 0
+        parts, position = list[str](), 0
         for blanked, whole in self._runs:
             start = rendered.index(blanked, position)
             parts += rendered[position:start], whole

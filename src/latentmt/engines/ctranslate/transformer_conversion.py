@@ -70,13 +70,13 @@ def _fill_stack(spec: Any, stack: Stack) -> None:
         _fill_linear(layer_spec.ffn.linear_1, forward.down)
 
 
-def _fill_block(spec: Any, norm: nn.LayerNorm, *linears: nn.Linear) -> None:
+def _fill_block(spec: Any, norm: nn.Module, *linears: Any) -> None:
     _fill_norm(spec.layer_norm, norm)
     for linear_spec, linear in zip(spec.linear, linears, strict=True):
         _fill_linear(linear_spec, linear)
 
 
-def _fill_norm(spec: Any, norm: nn.LayerNorm) -> None:
+def _fill_norm(spec: Any, norm: nn.Module) -> None:
     spec.gamma, spec.beta = _array(norm.weight), _array(norm.bias)
 
 

@@ -79,8 +79,8 @@ class Packer:
             output.common_count, output.per_piece_count = len(offered.common), offered.per_piece.shape[1]
         elif offered:
             output.reduce = self.head(offered.reduce, offered.shift)
-            parts = map(filled_up, (offered.values, offered.scales, offered.means + biases))
-            output.preview = self._packed(*parts)
+            terms = map(filled_up, (offered.scales, offered.means + biases))
+            output.preview = self._packed(filled_up(offered.values), *terms)
         else:
             output.preview = self._panels(output.table)
         return output
@@ -165,7 +165,8 @@ class Packer:
         return self._packed(values.reshape(-1, padded(inputs)), *terms)
 
     def _packed(self, values: NDArray[np.int8], *scales_biases: NDArray[np.float32]) -> Linear:
-        return self._panels(Matrix(*(one.ctypes.data for one in (values, *scales_biases)), *values.shape))
+        terms = (one.ctypes.data for one in scales_biases)
+        return self._panels(Matrix(values.ctypes.data, *terms, *values.shape))
 
     def _panels(self, matrix: Matrix) -> Linear:
         self._held.append(panels := Buffer(self._kernels.packed_bytes(matrix.depth, matrix.rows)))

@@ -22,7 +22,8 @@ from latentmt.model.vocabulary_files import sentencepiece_of
 from latentmt.model.weights import serialised
 
 # Each module's weights and its biases. None stands for zeros.
-_NAMES: dict[str, tuple[list[str | None], list[str | None]]] = {
+_Names = dict[str, tuple[list[str | None], list[str | None]]]
+_NAMES: _Names = {
     "attention.query_key_value": (["self_Wq", "self_Wk", "self_Wv"], ["self_bq", "self_bk", "self_bv"]),
     "attention.out": (["self_Wo"], ["self_bo"]),
     "attention.norm": (["self_Wo_ln_scale"], ["self_Wo_ln_bias"]),
@@ -34,7 +35,7 @@ _NAMES: dict[str, tuple[list[str | None], list[str | None]]] = {
     "feed_forward.down": (["ffn_W2"], ["ffn_b2"]),
     "feed_forward.norm": (["ffn_ffn_ln_scale"], ["ffn_ffn_ln_bias"]),
 }
-_SSRU_NAMES = _NAMES | {
+_SSRU_NAMES: _Names = _NAMES | {
     "attention.forget_input": (["rnn_Wf", "rnn_W"], ["rnn_bf", None]),
     "attention.norm": (["rnn_ffn_ln_scale"], ["rnn_ffn_ln_bias"]),
 }

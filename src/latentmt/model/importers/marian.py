@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from latentmt.architecture import Depth, Shape
 from latentmt.model.description import Description
 from latentmt.model.design import Design, SpecialPieces, StackDesign, VocabularyLayout
 from latentmt.model.importers.faults import BeyondKernels, parsing, unreadable
 from latentmt.model.importers.original import Original
-from latentmt.model.importers.writing import MAX_PIECES, Part, Place, check_rows, write_model
+from latentmt.model.importers.writing import MAX_PIECES, Place, check_rows, write_model
 from latentmt.model.prompts import Abilities
 
 _ACTIVATIONS: dict[str, Any] = {"relu": "relu", "swish": "swish", "silu": "swish", "gelu": "gelu"}
@@ -97,7 +98,7 @@ def _layout(original: Original, rows: int, file: str, numbering: str, start: int
     return VocabularyLayout(rows, file, numbering, special, has_slots=False)
 
 
-def _parts(original: Original, place: Place) -> list[Part]:
+def _parts(original: Original, place: Place) -> list[NDArray[np.float32]]:
     config = original.config
     if place.stack:
         layer = f"model.{place.stack}.layers.{place.layer}"

@@ -114,10 +114,14 @@ def _stored(origin: Path, description: Description, find: Finder) -> Iterator[tu
             yield name, values
             name += SCALES
         else:
-            floats = np.concatenate(parts)
+            floats = np.concatenate([*map(_floats, parts)])
         if not np.isfinite(floats := floats.astype(np.float32)).all():
             raise unreadable(origin, f"Its weights for {place.name} hold a value that is no number")
         yield name, floats
+
+
+def _floats(part: Part) -> NDArray[np.float32]:
+    return part.values * np.float32(part.scale) if isinstance(part, Rounded) else part
 
 
 def _int8(part: Part) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
