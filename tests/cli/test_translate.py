@@ -225,7 +225,7 @@ def test_cuda_translates_or_is_a_clear_error(command):
             {
                 "train": ["a", "b"],
                 "target_language": "de",
-                "recipe": "small",
+                "recipe": None,
                 "settings": {"teacher.steps": 5},
             },
         ),

@@ -26,7 +26,7 @@ def test_the_command_lists_every_system_on_its_fastest_engine(command, ctc_run, 
         **dict.fromkeys(["cmlm-1", "cmlm-4", "cmlm", "energy"], "torch"),
         **dict.fromkeys(["prior", "delta", "score", "default", "rescored", "search"], "native"),
         **dict.fromkeys(["teacher-beam@native", "teacher-greedy@native", "shallow@native"], "native"),
-        **dict.fromkeys(["no-latent", "no-latent-path"], "native"),
+        **dict.fromkeys(["no-latent", "no-latent-path", "checked"], "native"),
     }
     sources, references = ((corpus / f"val.{side}").read_text().splitlines()[:20] for side in ("en", "xx"))
     delta, default = (next(row for row in rows if row["system"] == name) for name in ("delta", "default"))

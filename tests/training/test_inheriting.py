@@ -79,7 +79,7 @@ def test_every_rule_runs_on_it(student, pairs):
 
 
 def test_its_teacher_checks_its_drafts_without_encoding_them_again(student, monkeypatch):
-    translator, lines = Translator(student, fallback="teacher", cache=0), LINES[:6] * 2
+    translator, lines = Translator(student, fallback="teacher", cache=0), sorted({*LINES[:12]})
     drafts, own = Translator(student).translate(lines), Translator(student, use="teacher").translate(lines)
     assert translator.translate(lines, tolerance=0) == own
     monkeypatch.setattr(translator.model._student.shared_encoder(), "run", None)

@@ -88,13 +88,12 @@ def _opened(
         check_languages(location or "The packaged model", model.description.languages, languages)
         return model, None
     try:
-        return ModelFolder(imported(str(location), *languages, add_previews)), None if is_firefox(
-            location
-        ) else str(location)
+        model = ModelFolder(imported(str(location), *languages, add_previews))
     except BeyondKernels as cause:
         raise LatentMTError(
             f"{location} cannot be imported: {cause}. Translate with it, and score that with --hypotheses."
         ) from None
+    return model, None if is_firefox(location) else str(location)
 
 
 def _trust(system: System, sources: list[str], scorer: Scorer) -> Trust | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from latentmt.decoding.latent_search import MAX_SAMPLES, MAX_STEPS
@@ -78,13 +79,13 @@ class Systems:
         fallback: str | None = None,
     ) -> None:
         """`original` is the hub id or the folder that the model was imported from, for CTranslate2."""
-        self._original, self._fallback = original, None if fallback == "teacher" else fallback
+        self._fallback = None if fallback == "teacher" else fallback
         self._place, self._has_ctranslate2 = checked_device(device), ctranslate2_runs_on(device)
         self.model, self._threads, self.device = model, threads, device
         self._pretrained = model.path.parent / "pretrained" / "ctranslate2"
         # What the run was given as its teacher. CTranslate2 runs that, and not our import of it.
         named = read_record(self._pretrained.parent).get("settings", {}).get("--teacher")
-        self._original = named if named and is_foreign(named) and not is_firefox(named) else None
+        self._original = named if named and is_foreign(named) and not is_firefox(named) else original
         self._no_latent = model.path.parent / "no_latent_model"
         self._translators: dict[str | None, Translator] = {}
 
@@ -120,9 +121,7 @@ class Systems:
 
     def _with_fallback(self, name: str, engine: Any, tolerance: int | None) -> System:
         if name.startswith("fallback"):
-            source, target = self.model.description.languages
-            hardware: Any = {"engine": engine, "threads": self._threads, "cache": 0}
-            alone = Translator(self._fallback, source_language=source, target_language=target, **hardware)
+            alone = self._opened(self._fallback, engine)
             return System(name, engine, {"model": self._fallback}, alone.translate)
         options: Any = {"fallback": self._fallback or "teacher"}
         options |= {} if tolerance is None else {"tolerance": tolerance}
@@ -171,7 +170,7 @@ class Systems:
 
     def _system(self, family: str, engine: str, count: int) -> tuple[dict[str, Any], Lines]:
         network, model, threads = _FAMILIES[family].network, self.model, self._threads
-        if network == "pretrained" and model.description.is_imported and not model.description.latent:
+        if model.description.is_imported and (network == "pretrained" or engine == "ctranslate2"):
             return {"beam": count}, self.translator(engine).with_options({"beam": count}).translate
         if network == "pretrained":
             pretrained = PretrainedModel(self._pretrained, threads=threads, device=self.device)
@@ -179,11 +178,6 @@ class Systems:
         if network == "no_latent":
             baseline = Systems(ModelFolder(self._no_latent), threads, self.device)
             return baseline._system("default" if family == "no-latent" else "prior", engine, count)
-        if network == "teacher" and engine == "ctranslate2" and model.description.is_imported:
-            source, target = model.description.languages
-            hardware: Any = {"engine": engine, "threads": threads, "device": self.device, "cache": 0}
-            original = Translator(self._original, source_language=source, target_language=target, **hardware)
-            return {"beam": count}, original.with_options({"beam": count}).translate
         if network in ("teacher", "shallow", "cmlm"):
             if engine == "ctranslate2":
                 backend = ctranslate2_backend(on_ctranslate2(model, network, threads, self.device), count)
@@ -210,14 +204,11 @@ class Systems:
 
     def translator(self, engine: Any = None) -> Translator:
         if engine not in self._translators:
-            hardware: Any = {"threads": self._threads, "device": self.device, "cache": 0}
-            location, pair = (
-                self._original if engine == "ctranslate2" else self.model.path,
-                self.model.description,
-            )
-            languages: Any = {
-                "source_language": pair.source_language,
-                "target_language": pair.target_language,
-            }
-            self._translators[engine] = Translator(location, engine=engine, **hardware, **languages)
+            location = self._original if engine == "ctranslate2" else self.model.path
+            self._translators[engine] = self._opened(location, engine)
         return self._translators[engine]
+
+    def _opened(self, location: str | Path | None, engine: Any) -> Translator:
+        source, target = self.model.description.languages
+        hardware: Any = {"engine": engine, "threads": self._threads, "device": self.device, "cache": 0}
+        return Translator(location, source_language=source, target_language=target, **hardware)

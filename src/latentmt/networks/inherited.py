@@ -70,9 +70,7 @@ class InheritedStudent(LatentModel):
             self.decoder.distances.copy_(_mirrored(decoder, self.decoder))
         sizes = {f"decoder.{name}": _size(tensor) for name, tensor in self.decoder.named_parameters()}
         for layer in self.decoder if decoder.design.self_attention == "ssru" else ():
-            for tensor in layer.get_submodule(
-                "attention.out"
-            ).parameters():  # new, so it starts by adding nothing
+            for tensor in layer.get_submodule("attention.out").parameters():  # new, so it adds nothing yet
                 tensor.zero_()
         norms = [module for module in self.encoder.modules() if isinstance(module, nn.LayerNorm | nn.RMSNorm)]
         state, inputs = _size(norms[-1].weight), self._size_of_inputs(self.source_table.table)
