@@ -21,6 +21,7 @@ from latentmt.networks.transformer import EncoderDecoder, Family
 
 _SHARED = ("embedding", "source_embedding", "encoder", "output")
 _BIAS_SIZE = 3.0  # in nats
+_NEW_HASTE = 3  # a new weight has far to go, and nothing to forget
 
 
 def student_design(teacher: Design) -> Design:
@@ -64,7 +65,7 @@ class InheritedStudent(LatentModel):
 
     @torch.no_grad()
     def _started_from(self, decoder: Stack) -> dict[str, float]:
-        """Set the first weights. Returns the size that parameters have or should reach."""
+        """Set the first weights. Returns the sizes that the parameters' steps are a share of."""
         self.decoder.start_from(decoder)
         if decoder.design.farthest_bucket:
             self.decoder.distances.copy_(_mirrored(decoder, self.decoder))
@@ -78,14 +79,15 @@ class InheritedStudent(LatentModel):
             tensor.zero_()
         self.latent_in.weight.mul_(state)
         self.piece_bias[self.blank] = 0
-        return {name: size for name, size in sizes.items() if size} | {
+        new = {
             "input_map.weight": 2 * inputs / state / math.sqrt(len(self.offset_code)),
             "input_map.bias": inputs,
             "offset_code": 2 * inputs,
             "latent_in.weight": state,
             "blank_vector": _size(self.output_layer()[0]),
-            "piece_bias": _BIAS_SIZE,
         }
+        sizes |= {name: _NEW_HASTE * size for name, size in new.items()} | {"piece_bias": _BIAS_SIZE}
+        return {name: size for name, size in sizes.items() if size}
 
     def encode(self, source: Tensor) -> tuple[Tensor, Tensor]:
         if self.outside_encoder is None:
