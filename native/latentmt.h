@@ -123,7 +123,7 @@ typedef struct {
 } Sequence;
 
 // For each row, the `keep` likeliest pieces within `nats` of the best, and their log-probabilities.
-// Places that are left hold piece 0 and minus infinity. The last three may be NULL.
+// Places that are left hold piece 0 and minus infinity. The last four may be NULL.
 typedef struct {
     Piece *pieces;
     float *scores;
@@ -131,6 +131,9 @@ typedef struct {
     const Piece *given;   // a piece for each row
     float *given_scores;  // its log-probability, which is minus infinity outside a shortlist
     float *states;        // [rows, stride]: what the output layer read
+    // Nats for each row. Where the given piece of the row before it falls further short of the best, nobody
+    // will read it. It may then be skipped, and its own given piece falls short without end.
+    const float *limits;
 } Choices;
 
 // Scratch memory, aligned to 64 bytes. A function that takes it returns how many bytes it needs, and has

@@ -125,6 +125,14 @@ static void choose_finalist(const Output *output, const float *state, float *est
     keep_best((Field){finalists, logits, count, top, normaliser}, choices, row);
 }
 
+static int skips(const Choices *choices, Index row) {
+    if (!choices->limits || !row) return 0;
+    float shortfall = choices->scores[(row - 1) * choices->keep] - choices->given_scores[row - 1];
+    if (!(shortfall > choices->limits[row])) return 0;
+    choices->given_scores[row] = -INFINITY;
+    return 1;
+}
+
 static void choose_previewed(const Output *output, const float *states, Index rows, const Choices *choices,
                              Index first, OutputScratch scratch) {
     const Dense *reduce = &output->reduce;
@@ -137,6 +145,7 @@ static void choose_previewed(const Output *output, const float *states, Index ro
     quantise(input.at, input.stride, rows, rank, scratch.states);
     apply(&output->preview, scratch.states, rows, STORE, scratch.logits);
     for (Index row = 0; row < rows; row++) {
+        if (skips(choices, first + row)) continue;
         float offset = reduce->outputs ? input.at[row * input.stride + rank] : 0;
         choose_finalist(output, states + row * stride, scratch.logits + row * output->preview.columns, offset,
                         choices, first + row);

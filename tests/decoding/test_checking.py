@@ -91,7 +91,7 @@ class Scripted:
     def roll_back(self, _, past):
         del self._read[past:]
 
-    def extend(self, _, added, keep, given):
+    def extend(self, _, added, keep, given, limits):
         rows = []
         for piece, asked in zip(added[0], given[0], strict=True):
             self._read.append(piece)

@@ -77,6 +77,21 @@ def test_a_preview_changes_neither_the_best_pieces_nor_their_log_probabilities(f
     np.testing.assert_allclose(found[0].given_scores, found[1].given_scores, atol=0.03)
 
 
+def test_rows_after_a_piece_that_falls_short_are_skipped_and_no_others(folders):
+    network, added = NativeTransformer(ModelFolder(folders[1])), [list(range(300, 306))] * 2
+
+    def scores(given, limits=()):
+        return Steps(network, [list(range(400, 420))] * 2).extend([0, 1], added, 1, given, limits)
+
+    best = list(scores(None).pieces[:6])
+    given = [[*best[:2], 500, *best[3:]], best]
+    whole, limited = scores(given), scores(given, [0.0, 0.0])
+    assert whole.given_scores[2] < whole.scores[2]
+    expected = [*whole.given_scores[:3], *[-np.inf] * 3, *whole.given_scores[6:]]
+    assert list(limited.given_scores) == expected
+    assert scores(given, [100.0, 0.0]) == whole
+
+
 def test_fitting_again_leaves_the_folder_that_shares_the_file_alone(folders, tmp_path):
     shutil.copytree(
         folders[1], tmp_path / "linked", copy_function=os.link, ignore=shutil.ignore_patterns("model.json")

@@ -12,7 +12,7 @@ _AFTER_A_CORRECTION = 2.0  # nats at most: the rest of the draft was written to 
 
 def default_tolerance(words: int, confidence: float) -> float:
     """In nats. The student is at its best on short sentences, and where it is sure of itself."""
-    return min(10, max(1, 80 * confidence**2 / max(1, words)))
+    return min(10, max(2, 120 * confidence**2 / max(1, words)))
 
 
 class Draft(NamedTuple):
@@ -53,6 +53,11 @@ class Progress:
         return min(self.draft.tolerance, _AFTER_A_CORRECTION if self.corrections else inf)
 
     @property
+    def most_shortfall(self) -> float:
+        """No piece that falls further short is kept. The margin is for rounding."""
+        return inf if self.draft.unspelt in self.draft.pieces else self.tolerance + 0.01
+
+    @property
     def shared(self) -> float:
         """The pieces that were written and are the draft's, as a share of whichever is longer."""
         return sum([one.place is not None for one in self.written]) / max(
@@ -62,11 +67,14 @@ class Progress:
     def ahead(self, rows: float) -> range:
         """The places in the draft to read next. The wider the tolerance, the more of them will be kept.
 
-        While it is lost, it guesses that the draft goes on after the piece that failed.
+        While it is lost, it guesses that the draft goes on after the piece that failed, and is rarely right.
         """
         last = len(self.draft.pieces) - 1
         first = min(self.place + self.is_lost, last)
-        count = rows * (0.7 + 0.25 * min(self.tolerance, 8))
+        if self.corrections:
+            count = rows * (0.15 if self.is_lost else 0.5 + 0.2 * self.tolerance)
+        else:
+            count = max(rows, 2) * (0.7 + 0.3 * min(self.tolerance, 8))
         return range(first, min(first + max(1, min(round(count), self.limit - len(self.written))), last + 1))
 
     def tolerates(self, one: Written) -> bool:
@@ -121,7 +129,8 @@ def check(steps: Steps, sentences: list[Progress], rows: float) -> None:
         given = [[one.draft.pieces[at] for at in own] for one, own in zip(live.values(), places, strict=True)]
         last = [one.written[-1].piece if one.written else steps.start for one in live.values()]
         read = [[first, *own[:-1]] for first, own in zip(last, given, strict=True)]
-        (best, best_scores, scores), first_row = steps.extend([*live], read, 1, given), 0
+        limits = [one.most_shortfall for one in live.values()]
+        (best, best_scores, scores), first_row = steps.extend([*live], read, 1, given, limits), 0
         for (cache, one), own in zip([*live.items()], places, strict=True):
             for row, place in enumerate(own, first_row):
                 drafted = Written(one.draft.pieces[place], scores[row], place, best[row], best_scores[row])

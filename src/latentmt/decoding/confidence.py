@@ -15,7 +15,7 @@ Confidence = Callable[[ModelText, list[Candidate], int, int], float]
 UNCALIBRATED = ConfidenceWeights(bias=1.4, doubt=-1.5, lead=0.0, rare=-0.8, shortness=-1.0, faults=-0.3)
 _MOST_LEAD, _MOST_FAULTS, _MOST_LETTERS = 7, 3, 6
 # Fitted to chrF with the packaged model and t5-small, on everyday, interface and news validation text.
-_CHECKED = -2.5, 0.4, 1.79, 1.39, 0.165
+_CHECKED = -3.02, 1.34, 1.48, 1.43, 1.02, 0.125
 
 
 def features(
@@ -44,8 +44,10 @@ def student_confidence(vocabulary: Vocabulary, weights: ConfidenceWeights) -> Co
     return confidence
 
 
-def checked_confidence(draft: float, probabilities: list[float], shared: float, letters: int) -> float:
-    """From the draft's confidence, and the checker's probability for each piece that it wrote.
+def checked_confidence(
+    draft: float, probabilities: list[float], bests: list[float], shared: float, letters: int
+) -> float:
+    """From the draft's confidence, and the checker's probability for each written piece and for its best.
 
     `shared` is the share of pieces that the two models have in common, and `letters` the translation's.
     """
@@ -53,8 +55,9 @@ def checked_confidence(draft: float, probabilities: list[float], shared: float, 
     pairs = [*map(mul, probabilities, probabilities[1:] or [1.0])]  # chrF counts runs, not single pieces
     values = [
         1.0,
-        math.log(sure / (1 - sure)),
+        math.log(sure / (1 - sure)) / math.sqrt(len(probabilities)),  # little of a long draft is kept
         sum(pairs) / len(pairs),
+        sum(bests) / len(bests),
         shared,
         min(letters / len(probabilities), _MOST_LETTERS),  # rare words are spelt in short pieces
     ]

@@ -91,9 +91,11 @@ def _confidence(drafts: list[Judged], found: list[Checked], text: str) -> float:
     draft = min([one.confidence for one in drafts])
     if not (checks := [one.progress for one in found if one.progress]):
         return draft
-    probabilities = [math.exp(one.score) for check in checks for one in check.written]
+    pieces = [one for check in checks for one in check.written]
+    probabilities = [math.exp(one.score) for one in pieces]
+    bests = [math.exp(one.best_score) for one in pieces]
     shared = min([check.shared for check in checks])
-    return checked_confidence(draft, probabilities, shared, len(text) - text.count(" "))
+    return checked_confidence(draft, probabilities, bests, shared, len(text) - text.count(" "))
 
 
 def _is_worse(own: list[Judged], drafts: list[Judged]) -> bool:

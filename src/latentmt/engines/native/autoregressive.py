@@ -1,9 +1,10 @@
 """An autoregressive Transformer on the kernels, and the key-value caches of a search with it."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from ctypes import CDLL, memmove
 from itertools import chain, islice
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -118,6 +119,7 @@ class NativeTransformer:
         keep: int,
         given: list[Pieces] | None,
         states: int = 0,
+        limits: Sequence[float] = (),
     ) -> Scored:
         """Run the decoder over each sequence's `added` pieces, for which its cache must have room."""
         rows, joined = sum(map(len, added)), packed_pieces(added, self.vocabulary, self.start)
@@ -126,7 +128,11 @@ class NativeTransformer:
         asked = array("H", packed_pieces(given, self.vocabulary) if given else b"")
         scored = Scored(pieces(rows * keep), floats(rows * keep), floats(len(asked)))
         best = address(scored.pieces), address(scored.scores), keep, _ANY_NATS
-        choices = CHOICES.pack(*best, address(asked) if given else 0, address(scored.given_scores), states)
+        by_row = array("f")
+        for own, limit in zip(added, limits, strict=True) if limits and given and keep else ():
+            by_row.extend([inf] + [limit] * (len(own) - 1))
+        asking = address(asked) if given else 0, address(scored.given_scores)
+        choices = CHOICES.pack(*best, *asking, states, address(by_row) if by_row else 0)
         self.run(self.kernels.extend, self.decoder, joined, b"".join(sequences), len(sequences), choices)
         return scored
 
@@ -177,7 +183,7 @@ class Steps:
         self._buffer, each = network.read(sentences, count * size)
         self._fields = [(self._buffer.address + at * size, *each[at // beam]) for at in range(count)]
         self.pieces, self.scores = pieces(count * beam), floats(count * beam)
-        self._choices = CHOICES.pack(address(self.pieces), address(self.scores), beam, _ANY_NATS, 0, 0, 0)
+        self._choices = CHOICES.pack(address(self.pieces), address(self.scores), beam, _ANY_NATS, 0, 0, 0, 0)
 
     def copy(self, cache: int, to: int) -> None:
         past = self.pasts[to] = self.pasts[cache]
@@ -204,17 +210,23 @@ class Steps:
         network.run(network.kernels.extend, network.decoder, added, sequences, count, self._choices)
 
     def extend(
-        self, caches: list[int], added: list[Pieces], keep: int = 1, given: list[Pieces] | None = None
+        self,
+        caches: list[int],
+        added: list[Pieces],
+        keep: int = 1,
+        given: list[Pieces] | None = None,
+        limits: Sequence[float] = (),
     ) -> Scored:
         """Add some pieces to each of the caches, whatever their pasts, in one pass over the weights.
 
         After each added piece it finds the `keep` likeliest next ones, and scores the one in the same
         place of `given`. The results are exactly those of adding the pieces one by one.
+        Once a given piece is more than its cache's limit under the best, in nats, the rest may go unscored.
         """
         self._check_room(caches, added)
         both = list(zip(caches, map(len, added), strict=True))
         sequences = [SEQUENCE.pack(rows, self.pasts[cache], *self._fields[cache]) for cache, rows in both]
-        scored = self._network.score(sequences, added, keep, given)
+        scored = self._network.score(sequences, added, keep, given, limits=limits)
         for cache, rows in both:
             self.pasts[cache] += rows
         return scored

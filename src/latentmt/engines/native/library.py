@@ -126,7 +126,7 @@ class Scorer(Structure):
 
 
 # These are made for every call, and packing bytes is quicker than filling a Structure.
-SEQUENCE, CHOICES, WORKSPACE = Struct("nnPnPP"), Struct("PPnnPPP"), Struct("Pn")
+SEQUENCE, CHOICES, WORKSPACE = Struct("nnPnPP"), Struct("PPnnPPPP"), Struct("Pn")
 
 _KINDS = {"p": Pointer, "i": Index}
 FUNCTIONS = {

@@ -201,6 +201,7 @@ class NativeEngine(Engine):
     def _decoded(self, source: Encoded, z: Latents, wanted: list[int], keep: int, states: int = 0) -> Lattice:
         (h, joined, each, lengths), copies = source.state, len(z)
         lattice = Lattice(pieces(sum(wanted) * keep), floats(sum(wanted) * keep), keep, wanted)
+        best = address(lattice.pieces), address(lattice.scores), keep, LATTICE_NATS
         self._run(
             self._kernels.decode,
             self._decoder,
@@ -211,7 +212,7 @@ class NativeEngine(Engine):
             len(each),
             copies,
             self._packer.lengths(wanted),
-            CHOICES.pack(address(lattice.pieces), address(lattice.scores), keep, LATTICE_NATS, 0, 0, states),
+            CHOICES.pack(*best, 0, 0, states, 0),
         )
         return lattice
 
