@@ -6,6 +6,7 @@ import gc
 import os
 import platform
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -59,7 +60,8 @@ class Machine:
             return module
         devices = [self.device] if self.is_gpu else None
         # No buffer ever changes, and a frozen encoder is too large to send at each step.
-        return nn.parallel.DistributedDataParallel(module, devices, broadcast_buffers=False)
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):  # 2.11 lacks its successor
+            return nn.parallel.DistributedDataParallel(module, devices, broadcast_buffers=False)
 
     def wait_for_all(self) -> None:
         if self.processes > 1:
