@@ -12,7 +12,7 @@ _AFTER_A_CORRECTION = 2.0  # nats at most: the rest of the draft was written to 
 
 def default_tolerance(words: int, confidence: float) -> float:
     """In nats. The student is at its best on short sentences, and where it is sure of itself."""
-    return min(10, max(2, 120 * confidence**2 / max(1, words)))
+    return min(8, max(2, 120 * confidence**2 / max(1, words)))
 
 
 class Draft(NamedTuple):
