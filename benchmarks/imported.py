@@ -17,6 +17,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -34,7 +35,8 @@ from latentmt.translator.imported_model import ImportedModel
 System = Callable[[list[str]], list[str]]
 T5 = "google-t5/t5-small"
 CTRANSLATE2_BATCHES = (32, 96)  # sentences; the faster counts
-ALONE, IN_A_FILE = 20, 192  # sentences. Firefox's small model gets three times as many.
+FILE_ROUNDS = len(CTRANSLATE2_BATCHES)
+ALONE, IN_A_FILE = 50, 192  # sentences. Firefox's small model gets three times as many.
 
 
 class CTranslate2:
@@ -91,7 +93,8 @@ class Race:
             system(self._sources[size * ALONE :][:3])
         turns = [[self._timed(system, [one])[0] for system in (ours, opponents[0])] for one in alone]
         our_mean, their_mean = (1000 * sum(side) / len(alone) for side in zip(*turns, strict=True))
-        rounds = [[self._timed(system, file) for system in (ours, on_two, other)] for other in opponents]
+        settings = islice(cycle(opponents), FILE_ROUNDS)
+        rounds = [[self._timed(system, file) for system in (ours, on_two, other)] for other in settings]
         (one, our_words), (two, _), (theirs, their_words) = map(min, zip(*rounds, strict=True))
         self.rows.append(
             [
