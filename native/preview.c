@@ -10,16 +10,12 @@ float exact_logit(const Output *output, const float *state, Index piece) {
     int is_blank = output->blank_vector && piece == output->blank;
     Sum even = {0}, odd = {0};
     for (Index k = 0; k < table->depth; k += 2 * GROUP) {
-        float weights[2 * GROUP];
-        if (is_blank)
-            memcpy(weights, output->blank_vector + k, sizeof weights);
-        else
-            for (int at = 0; at < 2 * GROUP; at++) weights[at] = values[k + at];
         UNROLLED for (int part = 0; part < PARTS; part++) {
-            Index at = part * LANES;
-            even.parts[part] = fused(load(weights + at), load(state + k + at), even.parts[part]);
-            odd.parts[part] =
-                fused(load(weights + GROUP + at), load(state + k + GROUP + at), odd.parts[part]);
+            Index at = k + part * LANES, next = at + GROUP;
+            Floats one = is_blank ? load(output->blank_vector + at) : load_bytes(values + at);
+            Floats other = is_blank ? load(output->blank_vector + next) : load_bytes(values + next);
+            even.parts[part] = fused(one, load(state + at), even.parts[part]);
+            odd.parts[part] = fused(other, load(state + next), odd.parts[part]);
         }
     }
     return (total(even) + total(odd)) * (is_blank ? 1 : table->scales[piece]) + table->biases[piece];

@@ -37,6 +37,15 @@ INLINE Ints run_end(Ints sums, Run run) { return (void)sums, run; }
 INLINE void write_run_starts(uint8_t *block) { (void)block; }
 #endif
 
+// LANES signed bytes as floats. Compilers do it in several steps, where a header may know of one.
+#ifndef HAS_LOAD_BYTES
+INLINE Floats load_bytes(const int8_t *from) {
+    Floats v = {0};
+    UNROLLED for (int lane = 0; lane < LANES; lane++) v[lane] = from[lane];
+    return v;
+}
+#endif
+
 // Adding 1.5 * 2^23 rounds a small float to a whole number, which its lowest bits then hold.
 #define ROUNDER 12582912.0f
 

@@ -12,6 +12,11 @@ INLINE void store_bytes(uint8_t *out, Ints v) {
     _mm_storeu_si128((void *)out, _mm512_cvtepi32_epi8((__m512i)v));
 }
 
+#define HAS_LOAD_BYTES
+INLINE Floats load_bytes(const int8_t *from) {
+    return _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const void *)from)));
+}
+
 INLINE Ints dot(Ints sums, Ints x, Ints w) {
 #ifdef __AVX512VNNI__
     return (Ints)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)x, (__m512i)w);
