@@ -21,10 +21,10 @@ LINES = toy.sources(40, seed=9)
 QUICK = {
     "corpus.held_out": 20,
     "latent.batch_tokens": 300,
-    "inherit.step": 0.03,
+    "inherit.step": 0.02,
     "latent.learning_rate": 1e-2,
 }
-QUICK |= {"latent.steps": 250, "score.steps": 5, "energy.steps": 5, "score.batch_tokens": 100}
+QUICK |= {"latent.steps": 400, "score.steps": 5, "energy.steps": 5, "score.batch_tokens": 100}
 QUICK |= {"energy.batch_tokens": 100}
 
 
