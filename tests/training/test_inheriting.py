@@ -82,6 +82,7 @@ def test_its_teacher_checks_its_drafts_without_encoding_them_again(student, monk
     translator, lines = Translator(student, fallback="teacher", cache=0), sorted({*LINES[:12]})
     drafts, own = Translator(student).translate(lines), Translator(student, use="teacher").translate(lines)
     assert translator.translate(lines, tolerance=0) == own
+    assert translator.translate(lines) == translator.translate(lines, tolerance=1) != drafts
     monkeypatch.setattr(translator.model._student.shared_encoder(), "run", None)
     assert translator.translate(lines, tolerance=1000) == drafts
 

@@ -3,6 +3,7 @@
 import re
 import time
 from dataclasses import replace
+from math import inf
 from statistics import fmean
 from typing import NamedTuple, Protocol
 
@@ -17,6 +18,7 @@ from latentmt.translator.backend import Backend
 from latentmt.translator.cache import Cache
 
 _TIMED_ROWS, _TIMINGS = 12, 3
+_FOR_AN_HEIR = 1.0  # nats: a student that learnt only from the checker rarely knows better
 _LETTER = re.compile(SPACED)
 
 
@@ -62,11 +64,14 @@ class Checker:
     def __init__(self, network: NativeTransformer, spelling: Spelling, like: Backend) -> None:
         """It batches as the backend `like` does."""
         self._network, self._spelling = network, spelling
+        self.most_tolerance = inf  # by default
         self._backend = replace(like, translate=self._check, rule=f"{like.rule} checking", size=_size)
 
     def expect_drafts(self) -> None:
         """From now on, a student that shares the model's encoder leaves its states for the check."""
         self._network.encoder.expect_checks()
+        if self._network.description.design.shares_encoder:
+            self.most_tolerance = _FOR_AN_HEIR
 
     def __call__(self, sentences: list[Drafted], cache: Cache | None) -> list[Checked]:
         """An overlong sentence gets an empty candidate, and is not cut."""

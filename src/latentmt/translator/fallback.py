@@ -44,8 +44,9 @@ def second_opinions(
     if fallback.checker is None:
         judged = judge(fallback, [segment for one in sentences for segment in one.segments])
         return ([next(judged) for _ in one.segments] for one in sentences)
+    most = fallback.checker.most_tolerance
     drafted = [
-        Drafted(segment.pieces, draft, _tolerance(one) if tolerance is None else tolerance)
+        Drafted(segment.pieces, draft, min(most, _tolerance(one)) if tolerance is None else tolerance)
         for one in sentences
         for segment, draft in zip(one.segments, _drafts(one), strict=True)
     ]
