@@ -10,6 +10,7 @@ from latentmt import LatentMTError, Translator
 from latentmt.model.folder import ModelFolder
 from latentmt.model.importers.cache import imported
 from latentmt.training import loop
+from latentmt.translator import checker
 from latentmt.translator.imported_model import ImportedModel
 from tests import toy
 from tests.model.importers.firefox_models import random_firefox
@@ -82,9 +83,20 @@ def test_its_teacher_checks_its_drafts_without_encoding_them_again(student, monk
     translator, lines = Translator(student, fallback="teacher", cache=0), sorted({*LINES[:12]})
     drafts, own = Translator(student).translate(lines), Translator(student, use="teacher").translate(lines)
     assert translator.translate(lines, tolerance=0) == own
-    assert translator.translate(lines) == translator.translate(lines, tolerance=1) != drafts
     monkeypatch.setattr(translator.model._student.shared_encoder(), "run", None)
     assert translator.translate(lines, tolerance=1000) == drafts
+
+
+def test_its_drafts_are_held_to_one_nat_by_default(student, monkeypatch):
+    check, tolerances = checker.check, set()
+
+    def recorded(steps, sentences, rows):
+        tolerances.update(one.draft.tolerance for one in sentences)
+        check(steps, sentences, rows)
+
+    monkeypatch.setattr(checker, "check", recorded)
+    Translator(student, fallback="teacher").translate(LINES[:6])
+    assert max(tolerances) == 1
 
 
 def test_the_encoder_is_stored_once(student):

@@ -68,7 +68,7 @@ class Checker:
         self._backend = replace(like, translate=self._check, rule=f"{like.rule} checking", size=_size)
 
     def expect_drafts(self) -> None:
-        """From now on, a student that shares the model's encoder leaves its states for the check."""
+        """From now on, a student on the model's encoder leaves its states, and is checked more closely."""
         self._network.encoder.expect_checks()
         if self._network.description.design.shares_encoder:
             self.most_tolerance = _FOR_AN_HEIR
