@@ -73,7 +73,7 @@ def _drafts(sentence: Handed) -> list[str]:
 def _settled(fallback: Route, sentence: Handed, found: list[Checked], is_exact: bool) -> list[Judged]:
     """The correction, if it differs from the draft and is no worse. An exact one need only differ."""
     _, segments, drafts = sentence
-    is_sound, chosen = not _faults(drafts), drafts
+    is_sound, chosen, text = not _faults(drafts), drafts, _text(drafts)
 
     def choice(segment: Segment, one: Checked) -> Choice:
         if is_exact or not is_sound:  # with no sound draft to go back to, another search is worth its time
@@ -82,9 +82,11 @@ def _settled(fallback: Route, sentence: Handed, found: list[Checked], is_exact: 
 
     if is_exact or not is_sound or any(one.progress and one.progress.corrections for one in found):
         own = [with_confidence(fallback.confidence, one) for one in map(choice, segments, found)]
-        if _text(own) != _text(drafts) and (is_exact or not _is_worse(own, drafts)):
-            chosen = own
-    confidence = _confidence(drafts, found, _text(chosen))
+        corrected = _text(own)
+        is_short = len(corrected) < _LEAST_LENGTH * len(text)
+        if corrected != text and (is_exact or not _is_worse(own, drafts, is_short)):
+            chosen, text = own, corrected
+    confidence = _confidence(drafts, found, text)
     return [with_confidence(lambda *_: confidence, Choice(*one[:4])) for one in chosen]
 
 
@@ -99,11 +101,11 @@ def _confidence(drafts: list[Judged], found: list[Checked], text: str) -> float:
     return checked_confidence(draft, probabilities, bests, shared, len(text) - text.count(" "))
 
 
-def _is_worse(own: list[Judged], drafts: list[Judged]) -> bool:
+def _is_worse(own: list[Judged], drafts: list[Judged], is_short: bool) -> bool:
     if _faults(own) != _faults(drafts):
         return _faults(own) > _faults(drafts)
     is_copy, was_copy = (any(one.is_untranslated for one in some) for some in (own, drafts))
-    return is_copy > was_copy or len(_text(own)) < _LEAST_LENGTH * len(_text(drafts))
+    return is_copy > was_copy or is_short
 
 
 def _text(segments: list[Judged]) -> str:

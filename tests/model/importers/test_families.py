@@ -112,3 +112,4 @@ def test_firefoxs_real_vocabulary_and_shortlist_are_read(shared, tmp_path):
     (house,) = vocabulary.encode("house")
     assert {"▁house", "▁Haus"} <= {vocabulary.pieces[piece] for piece in model.shortlist.per_piece[house]}
     assert vocabulary.decode(vocabulary.encode("Äpfel, groß!")) == "Äpfel, groß!"
+    assert vocabulary.decode(vocabulary.encode("„groß“")) == "\ufffdgroß\ufffd"  # it has no such marks
